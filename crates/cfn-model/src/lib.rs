@@ -1,0 +1,1 @@
+//! CloudFormation registry schemas as one model.

@@ -1,0 +1,1 @@
+//! Cloud Control through the AWS SDK.

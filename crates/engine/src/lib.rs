@@ -1,0 +1,1 @@
+//! Validation, plans, patches and refreshes as pure functions.

@@ -1,0 +1,1 @@
+//! Carries Cloud Control requests through to their end.

@@ -1,0 +1,1 @@
+//! The provider: the engine and the cloud behind the plugin protocol.

@@ -1,0 +1,1 @@
+//! The Terraform schemas of the registry's types.

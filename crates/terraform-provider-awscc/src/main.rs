@@ -1,0 +1,3 @@
+//! The OpenTofu and Terraform provider for the AWS Cloud Control API.
+
+fn main() {}

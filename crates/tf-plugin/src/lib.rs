@@ -1,0 +1,1 @@
+//! Serves a provider to OpenTofu and Terraform.

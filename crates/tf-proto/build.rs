@@ -1,0 +1,3 @@
+//! Compiles the protocol.
+
+fn main() {}
