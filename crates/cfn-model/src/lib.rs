@@ -1,1 +1,34 @@
 //! CloudFormation registry schemas as one model.
+//!
+//! A registry [`document`] and the [`Overrides`] become a [`Model`]: a tree of [`Node`]s with references, unions and
+//! cycles resolved. The [`Catalog`] holds the documents, and builds each type's model on first use.
+
+mod catalog;
+pub mod document;
+mod expand;
+mod flatten;
+mod merge;
+mod model;
+pub mod naming;
+mod node;
+mod overrides;
+mod pack;
+pub mod pattern;
+mod project;
+mod tagging;
+mod transform;
+mod vocabulary;
+
+pub use catalog::Catalog;
+pub use document::DocumentError;
+pub use model::{Handler, IdentifierPart, Model, Operation, WriteOnlyTwin};
+pub use naming::TypeName;
+pub use node::{Array, Branch, Field, JsonText, Kind, Node, Object, Order, Rules, Traits};
+pub use overrides::{Overrides, OverridesError};
+pub use pack::{Entry, Pack, PackBuilder, PackError};
+pub use project::{OVERRIDES_FILE, PACK_FILE, ProjectError, overrides_path, pack_path};
+pub use tagging::{TagForm, Tagging};
+pub use transform::Transform;
+
+/// A value as the registry and Cloud Control write it.
+pub type Json = serde_json::Value;

@@ -1,0 +1,122 @@
+//! The types that the provider serves.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use crate::{DocumentError, Entry, Json, Model, Overrides, Pack};
+
+/// The built-in types, with a project's schema pack and overrides.
+#[derive(Debug)]
+pub struct Catalog {
+    builtin: Pack,
+    pack: Option<Pack>,
+    overrides: Overrides,
+    models: Mutex<HashMap<String, Arc<Model>>>,
+}
+
+impl Catalog {
+    /// The built-in types alone.
+    pub fn builtin() -> Self {
+        Self::new(None, Overrides::builtin())
+    }
+
+    /// The built-in types, extended by a pack.
+    pub fn new(pack: Option<Pack>, overrides: Overrides) -> Self {
+        let builtin = Pack::open(include_bytes!("../data/catalog.schemas").as_slice());
+        Self { builtin: builtin.expect("the built-in catalog is tested"), pack, overrides, models: Mutex::default() }
+    }
+
+    /// The built-in pack.
+    pub fn builtin_pack(&self) -> &Pack {
+        &self.builtin
+    }
+
+    /// The project's pack.
+    pub fn pack(&self) -> Option<&Pack> {
+        self.pack.as_ref()
+    }
+
+    /// The overrides in force.
+    pub fn overrides(&self) -> &Overrides {
+        &self.overrides
+    }
+
+    /// Whether the project changes nothing.
+    pub fn is_builtin(&self) -> bool {
+        self.pack.is_none() && self.overrides.project.is_empty()
+    }
+
+    /// Whether the project makes the type's model differ from the built-in one.
+    pub fn is_customised(&self, type_name: &str) -> bool {
+        self.addition(type_name).is_some() || self.overrides.customise(type_name)
+    }
+
+    /// The served types, in order of their registry names.
+    pub fn entries(&self) -> Vec<Entry<'_>> {
+        let mut merged = BTreeMap::<&str, Entry<'_>>::new();
+        for entry in self.candidates() {
+            let known = merged.entry(entry.type_name).or_insert(entry);
+            known.plural_name = known.plural_name.or(entry.plural_name);
+        }
+        merged.into_values().collect()
+    }
+
+    /// The served types' registry names, in order.
+    pub fn type_names(&self) -> impl Iterator<Item = &str> {
+        self.entries().into_iter().map(|entry| entry.type_name)
+    }
+
+    /// The registry name of the type whose resource or plural data source has this name.
+    pub fn type_named(&self, name: &str) -> Option<&str> {
+        let resource = self.candidates().find(|entry| entry.name == name);
+        resource
+            .or_else(|| self.candidates().find(|entry| entry.plural_name == Some(name)))
+            .map(|entry| entry.type_name)
+    }
+
+    /// A type's registry document, less its prose: the pack's if it has one.
+    pub fn document(&self, type_name: &str) -> Option<Json> {
+        self.addition(type_name).or_else(|| self.builtin.find(type_name))?.document().ok()
+    }
+
+    /// A type's model, which is built on first use and kept.
+    pub fn model(&self, type_name: &str) -> Result<Option<Arc<Model>>, DocumentError> {
+        let mut models = self.models.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(model) = models.get(type_name) {
+            return Ok(Some(model.clone()));
+        }
+        let model = self.build(type_name)?.map(Arc::new);
+        models.extend(model.clone().map(|model| (type_name.to_owned(), model)));
+        Ok(model)
+    }
+
+    /// Builds a type's model without keeping it.
+    pub fn build(&self, type_name: &str) -> Result<Option<Model>, DocumentError> {
+        let mut merged = None::<Model>;
+        for entry in self.builtin.find(type_name).into_iter().chain(self.addition(type_name)) {
+            let mut model = Model::build(entry.document()?, &self.overrides)?;
+            // Names are settled when a pack is written.
+            (model.name, model.plural_name) = (entry.name.into(), entry.plural_name.map(Into::into));
+            match &mut merged {
+                Some(builtin) => builtin.extend(model),
+                None => merged = Some(model),
+            }
+        }
+        Ok(merged)
+    }
+
+    /// The pack's entry, unless the built-in one is the same.
+    fn addition(&self, type_name: &str) -> Option<Entry<'_>> {
+        let entry = self.pack.as_ref()?.find(type_name)?;
+        self.builtin.find(type_name).is_none_or(|builtin| builtin.frame != entry.frame).then_some(entry)
+    }
+
+    fn candidates(&self) -> impl Iterator<Item = Entry<'_>> {
+        let only: Vec<_> = self.pack.iter().flat_map(Pack::only).collect();
+        let is_served = move |entry: &Entry<'_>| {
+            let service = entry.type_name.split("::").nth(1).unwrap_or_default();
+            only.is_empty() || only.iter().any(|wanted| wanted.eq_ignore_ascii_case(service))
+        };
+        self.builtin.entries().chain(self.pack.iter().flat_map(Pack::entries)).filter(is_served)
+    }
+}

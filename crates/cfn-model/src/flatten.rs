@@ -1,0 +1,140 @@
+//! Resolves one schema's `$ref`, `allOf`, `anyOf` and `oneOf` into a single description.
+
+use std::cell::Cell;
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::document::{members, strings};
+use crate::{Branch, Json};
+
+/// How many references and branches one schema may pull in. A schema that refers to itself stops here.
+const MAX_PARTS: usize = 400;
+
+/// A schema with nothing left to follow but its children.
+#[derive(Default)]
+pub(crate) struct Flat<'a> {
+    pub types: BTreeSet<&'a str>,
+    /// Each property, with the schemas that different branches give it.
+    pub properties: BTreeMap<&'a str, Vec<&'a Json>>,
+    pub required: BTreeSet<&'a str>,
+    pub items: Vec<&'a Json>,
+    pub map_values: Vec<&'a Json>,
+    pub one_of: Vec<&'a Json>,
+    pub patterns: Vec<&'a str>,
+    pub branches: Vec<Branch>,
+    /// The references that were followed, by which cycles are found.
+    pub references: Vec<&'a str>,
+    /// Schemas that all apply, nearest first.
+    sources: Vec<&'a Json>,
+}
+
+impl<'a> Flat<'a> {
+    /// Describes a value that may follow any of the schemas.
+    pub fn of(document: &'a Json, schemas: &[&'a Json]) -> Self {
+        let budget = Cell::new(MAX_PARTS);
+        Self::any(schemas.iter().map(|schema| Self::resolve(document, schema, &budget)).collect(), false)
+    }
+
+    /// The nearest value of a keyword.
+    pub fn keyword(&self, name: &str) -> Option<&'a Json> {
+        self.sources.iter().find_map(|schema| schema.get(name))
+    }
+
+    fn resolve(document: &'a Json, schema: &'a Json, budget: &Cell<usize>) -> Self {
+        let Some(left) = budget.get().checked_sub(1) else { return Self::default() };
+        budget.set(left);
+        let resolve = |schema| Self::resolve(document, schema, budget);
+        let parts = |keyword: &str| schema[keyword].as_array().into_iter().flatten().map(resolve);
+        let mut flat = Self::own(schema);
+        if let Some(reference) = schema["$ref"].as_str().and_then(|text| text.rsplit('#').next()) {
+            flat.references.push(reference);
+            flat = document.pointer(reference).map(resolve).into_iter().fold(flat, Self::and);
+        }
+        flat = parts("allOf").fold(flat, Self::and);
+        flat.and(Self::any(parts("oneOf").collect(), true)).and(Self::any(parts("anyOf").collect(), false))
+    }
+
+    fn own(schema: &'a Json) -> Self {
+        let open = schema.get("additionalProperties").filter(|values| values.is_object());
+        Self {
+            types: schema["type"]
+                .as_str()
+                .into_iter()
+                .chain(strings(&schema["type"]))
+                .filter(|t| *t != "null")
+                .collect(),
+            properties: members(&schema["properties"]).map(|(name, schema)| (name, vec![schema])).collect(),
+            required: strings(&schema["required"]).collect(),
+            items: schema.get("items").into_iter().collect(),
+            map_values: members(&schema["patternProperties"]).map(|(_, schema)| schema).chain(open).collect(),
+            one_of: schema["enum"].as_array().into_iter().flatten().chain(schema.get("const")).collect(),
+            patterns: schema["pattern"].as_str().into_iter().collect(),
+            sources: vec![schema],
+            ..Self::default()
+        }
+    }
+
+    /// Both hold. Where both speak, the nearer one wins.
+    fn and(mut self, other: Self) -> Self {
+        fn fill<T>(ours: &mut Vec<T>, theirs: Vec<T>) {
+            if ours.is_empty() {
+                *ours = theirs;
+            }
+        }
+        if self.types.is_empty() {
+            self.types = other.types;
+        }
+        for (name, schemas) in other.properties {
+            self.properties.entry(name).or_insert(schemas);
+        }
+        self.required.extend(other.required);
+        fill(&mut self.items, other.items);
+        fill(&mut self.map_values, other.map_values);
+        fill(&mut self.one_of, other.one_of);
+        fill(&mut self.patterns, other.patterns);
+        fill(&mut self.branches, other.branches);
+        self.references.extend(other.references);
+        self.sources.extend(other.sources);
+        self
+    }
+
+    /// Any may hold, so only what all of them demand is demanded.
+    fn any(mut alternatives: Vec<Self>, exclusive: bool) -> Self {
+        if alternatives.len() < 2 {
+            return alternatives.pop().unwrap_or_default();
+        }
+        let mut union = Self::default();
+        let everywhere = |name: &&str| alternatives.iter().all(|flat| flat.required.contains(name));
+        union.required = alternatives[0].required.iter().copied().filter(everywhere).collect();
+        if exclusive {
+            union.branches = branches(&alternatives);
+        }
+        let all_enumerate = alternatives.iter().all(|flat| !flat.one_of.is_empty());
+        let all_match = alternatives.iter().all(|flat| !flat.patterns.is_empty());
+        for flat in alternatives {
+            union.types.extend(flat.types);
+            for (name, schemas) in flat.properties {
+                union.properties.entry(name).or_default().extend(schemas);
+            }
+            union.items.extend(flat.items);
+            union.map_values.extend(flat.map_values);
+            union.one_of.extend(flat.one_of.into_iter().filter(|_| all_enumerate));
+            union.patterns.extend(flat.patterns.into_iter().filter(|_| all_match));
+            union.references.extend(flat.references);
+        }
+        union
+    }
+
+    fn names(&self) -> BTreeSet<&'a str> {
+        self.properties.keys().chain(&self.required).copied().collect()
+    }
+}
+
+fn branches(alternatives: &[Flat<'_>]) -> Vec<Branch> {
+    let names: Vec<_> = alternatives.iter().map(Flat::names).collect();
+    let distinctive = |name: &&&str| !names.iter().all(|of_branch| of_branch.contains(**name));
+    let branch = |(flat, names): (&Flat<'_>, &BTreeSet<&str>)| Branch {
+        members: names.iter().filter(distinctive).map(|name| (*name).into()).collect(),
+        required: flat.required.iter().filter(distinctive).map(|name| (*name).into()).collect(),
+    };
+    alternatives.iter().zip(&names).map(branch).filter(|branch| !branch.members.is_empty()).collect()
+}

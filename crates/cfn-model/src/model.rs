@@ -1,0 +1,203 @@
+//! Everything that is known about one resource type.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::document::{self, DocumentError, steps, strings};
+use crate::expand::Source;
+use crate::overrides::Override;
+use crate::{Field, Json, Kind, Node, Overrides, Tagging, TypeName, naming};
+
+/// What Cloud Control can do with a resource.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[expect(missing_docs, reason = "the names say it")]
+pub enum Operation {
+    Create,
+    Read,
+    Update,
+    Delete,
+    List,
+}
+
+/// A type's code for one operation.
+#[derive(Clone, Debug)]
+pub struct Handler {
+    /// The IAM actions that it calls.
+    pub permissions: Vec<String>,
+    /// How long it may run.
+    pub timeout: Duration,
+}
+
+/// One part of the primary identifier.
+#[derive(Clone, Debug)]
+pub struct IdentifierPart {
+    /// The registry names that lead to it.
+    pub properties: Vec<Arc<str>>,
+    /// The Terraform names that lead to it.
+    pub attributes: Vec<Arc<str>>,
+    /// Its name in the resource's identity.
+    pub identity: String,
+}
+
+/// The attributes through which a top-level secret is set without reaching state.
+#[derive(Clone, Debug)]
+pub struct WriteOnlyTwin {
+    /// The ordinary attribute.
+    pub attribute: Arc<str>,
+    /// `<attribute>_wo`.
+    pub value: Arc<str>,
+    /// `<attribute>_wo_version`.
+    pub version: Arc<str>,
+}
+
+/// A resource type.
+#[derive(Debug)]
+pub struct Model {
+    /// The registry's name.
+    pub type_name: TypeName,
+    /// The name of the resource, the singular data source and the list resource.
+    pub name: String,
+    /// The name of the plural data source, if the type can be listed.
+    pub plural_name: Option<String>,
+    /// The resource's properties.
+    pub root: Node,
+    /// The primary identifier.
+    pub identifier: Vec<IdentifierPart>,
+    /// The properties that a listing takes.
+    pub list_inputs: Node,
+    /// Where and how the type holds its tags.
+    pub tagging: Option<Tagging>,
+    /// The secrets that have write-only twins.
+    pub twins: Vec<WriteOnlyTwin>,
+    /// The resource is the same from every region.
+    pub is_global: bool,
+    /// Resources of this type must be created one at a time.
+    pub is_serial: bool,
+    pub(crate) handlers: [Option<Handler>; 5],
+}
+
+impl Model {
+    /// Builds the model of a registry document.
+    pub fn build(document: Json, overrides: &Overrides) -> Result<Self, DocumentError> {
+        let type_name = document::type_name(&document)?;
+        let handlers = ["create", "read", "update", "delete", "list"].map(|name| handler(&document["handlers"][name]));
+        if [Operation::Create, Operation::Read, Operation::Delete].iter().any(|op| handlers[*op as usize].is_none()) {
+            return Err(DocumentError::NotProvisionable);
+        }
+        let source = Source::new(type_name.clone(), document, overrides.for_type(&type_name));
+        let mut said = Override::default();
+        source.overrides.iter().filter(|entry| entry.covers(&[])).for_each(|entry| said.absorb(entry));
+
+        let root = source.root(&source.document);
+        let identifier = strings(&source.document["primaryIdentifier"])
+            .map(|pointer| identifier_part(&root, pointer))
+            .collect::<Option<Vec<_>>>()
+            .filter(|parts| !parts.is_empty())
+            .ok_or(DocumentError::NoIdentifier)?;
+        let name = said.name.clone().unwrap_or_else(|| type_name.resource_name());
+        let is_listable = handlers[Operation::List as usize].is_some();
+        let model = Self {
+            plural_name: is_listable.then(|| said.plural.clone().unwrap_or_else(|| naming::plural(&name))),
+            list_inputs: list_inputs(&source),
+            tagging: Tagging::find(&source.document, &root, &said),
+            twins: twins(&root),
+            is_global: said.global.unwrap_or(false),
+            is_serial: said.serial.unwrap_or(false),
+            type_name,
+            name,
+            root,
+            identifier,
+            handlers,
+        };
+        model.name_clash().map_or(Ok(model), |name| Err(DocumentError::NameClash(name)))
+    }
+
+    /// The handler of an operation, if the type supports it.
+    pub fn handler(&self, operation: Operation) -> Option<&Handler> {
+        self.handlers[operation as usize].as_ref()
+    }
+
+    /// The form of an import id, such as `name|id|scope`.
+    pub fn identifier_format(&self) -> String {
+        self.identifier.iter().map(|part| part.identity.as_str()).collect::<Vec<_>>().join("|")
+    }
+
+    /// The write-only twin of a top-level attribute.
+    pub fn twin_of(&self, field: &Field) -> Option<&WriteOnlyTwin> {
+        self.twins.iter().find(|twin| twin.attribute == field.attribute)
+    }
+
+    fn name_clash(&self) -> Option<String> {
+        let repeated = |node: &Node| {
+            let mut seen = BTreeSet::new();
+            let mut names = node.innermost().fields().iter().map(|field| &field.attribute);
+            names.find(|name| name.is_empty() || !seen.insert(Arc::clone(name))).map(ToString::to_string)
+        };
+        let mut clash = repeated(&self.root);
+        self.root.visit_fields(&mut |chain| clash = clash.take().or_else(|| repeated(&chain.last()?.node)));
+        clash
+    }
+}
+
+fn handler(declaration: &Json) -> Option<Handler> {
+    let minutes = declaration.as_object()?.get("timeoutInMinutes").and_then(Json::as_u64).unwrap_or(120);
+    let permissions = strings(&declaration["permissions"]).filter(|action| !action.is_empty());
+    // The registry allows 2 to 2,160 minutes.
+    let timeout = Duration::from_secs(60 * minutes.clamp(2, 2160));
+    Some(Handler { permissions: permissions.map(str::to_owned).collect(), timeout })
+}
+
+fn identifier_part(root: &Node, pointer: &str) -> Option<IdentifierPart> {
+    let mut fields = Vec::<&Field>::new();
+    for step in steps(pointer) {
+        fields.push(fields.last().map_or(root, |field| &field.node).property(step)?);
+    }
+    fields.first()?;
+    let joined: String = steps(pointer).collect();
+    Some(IdentifierPart {
+        properties: fields.iter().map(|field| field.property.clone()).collect(),
+        attributes: fields.iter().map(|field| field.attribute.clone()).collect(),
+        identity: if joined == "Provider" { "provider_name".into() } else { naming::snake_case(&joined) },
+    })
+}
+
+fn list_inputs(source: &Arc<Source>) -> Node {
+    let mut schema = source.document["handlers"]["list"]["handlerSchema"].clone();
+    // Some handlers require a property of the resource without declaring it again.
+    let required: Vec<String> = strings(&schema["required"]).map(str::to_owned).collect();
+    for name in required {
+        if let (None, Some(declared)) = (schema["properties"].get(&name), source.document["properties"].get(&name))
+            && (schema["properties"].is_object() || schema["properties"].is_null())
+        {
+            schema["properties"][name] = declared.clone();
+        }
+    }
+    let mut inputs = source.root(&schema);
+    let Kind::Object(object) = &mut inputs.kind else { return Node::plain(Kind::Object(Default::default())) };
+    for field in &mut object.fields {
+        // What a resource only reports, such as its parent's id, a listing may take.
+        field.node.traits.read_only = false;
+        if matches!(&*field.attribute, "filter" | "ids") {
+            field.attribute = format!("{}_value", field.attribute).into();
+        }
+    }
+    inputs
+}
+
+pub(crate) fn twins(root: &Node) -> Vec<WriteOnlyTwin> {
+    let has_twin = |field: &&Field| {
+        let traits = field.node.traits;
+        traits.secret
+            && !traits.read_only
+            && !traits.identifies
+            && matches!(field.node.kind, Kind::String | Kind::Json(_))
+    };
+    let twin = |field: &Field| WriteOnlyTwin {
+        attribute: field.attribute.clone(),
+        value: format!("{}_wo", field.attribute).into(),
+        version: format!("{}_wo_version", field.attribute).into(),
+    };
+    let is_free = |twin: &WriteOnlyTwin| root.attribute(&twin.value).or(root.attribute(&twin.version)).is_none();
+    root.fields().iter().filter(has_twin).map(twin).filter(is_free).collect()
+}

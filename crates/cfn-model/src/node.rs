@@ -1,0 +1,246 @@
+//! The tree that describes a type's values.
+
+use std::sync::{Arc, OnceLock};
+
+use crate::expand::Deferred;
+use crate::pattern::Pattern;
+use crate::{Json, Transform};
+
+/// One place in a resource: its shape, and all that the schema and the overrides say of it.
+#[derive(Debug)]
+pub struct Node {
+    /// The shape.
+    pub kind: Kind,
+    /// How the service treats values here.
+    pub traits: Traits,
+    /// What a value must satisfy.
+    pub rules: Rules,
+    /// The schema's default, if it is fit to send.
+    pub default: Option<Json>,
+    /// The ways in which the service declares that it respells a value.
+    pub transforms: Vec<Transform>,
+}
+
+/// A node's shape in Terraform.
+#[derive(Debug)]
+pub enum Kind {
+    /// Text. Scalar unions are text too.
+    String,
+    /// A whole number.
+    Integer,
+    /// Any number.
+    Number,
+    /// True or false.
+    Bool,
+    /// JSON text in Terraform, and a JSON value on the wire.
+    Json(JsonText),
+    /// A list or a set.
+    Array(Array),
+    /// Values under keys that the user chooses.
+    Map(Box<Node>),
+    /// Declared members.
+    Object(Object),
+}
+
+/// How the service treats a value. The first four hold for everything beneath the node too.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Traits {
+    /// Set by the service, and never sent.
+    pub read_only: bool,
+    /// Never read back.
+    pub write_only: bool,
+    /// A change replaces the resource.
+    pub create_only: bool,
+    /// The service refuses some changes.
+    pub conditionally_create_only: bool,
+    /// A write-only value that other updates must not send again.
+    pub sent_on_change: bool,
+    /// Sensitive.
+    pub secret: bool,
+    /// A read-only value that an update may change.
+    pub volatile: bool,
+    /// Text that can only be an ARN.
+    pub arn: bool,
+    /// A point in time, which has many spellings.
+    pub timestamp: bool,
+    /// An object that means something even when it is empty.
+    pub marker: bool,
+    /// Part of the primary identifier.
+    pub identifies: bool,
+    /// This node or one beneath it is create-only.
+    pub holds_create_only: bool,
+    /// This node or one beneath it is write-only.
+    pub holds_write_only: bool,
+}
+
+/// What a value must satisfy, as far as the catalog knows.
+#[derive(Clone, Debug, Default)]
+pub struct Rules {
+    /// The allowed values; empty if any is.
+    pub one_of: Vec<Json>,
+    /// What text must match.
+    pub pattern: Option<Pattern>,
+    /// The least number, length or count.
+    pub min: Option<f64>,
+    /// The greatest number, length or count.
+    pub max: Option<f64>,
+}
+
+/// A value that Terraform holds as JSON text.
+#[derive(Debug)]
+pub struct JsonText {
+    /// Text that is no JSON object or array goes as a string.
+    pub accepts_text: bool,
+    pub(crate) deferred: Option<Deferred>,
+    pub(crate) structure: OnceLock<Box<Node>>,
+}
+
+impl JsonText {
+    /// The declared structure, where the text stands in for one that is recursive, huge or too deeply nested.
+    pub fn structure(&self) -> Option<&Node> {
+        let deferred = self.deferred.as_ref()?;
+        Some(self.structure.get_or_init(|| Box::new(deferred.expand())))
+    }
+}
+
+/// Whether the order of an array's elements means anything.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Order {
+    /// The schema says that it does.
+    Kept,
+    /// The schema is silent, which by its standard means that it does.
+    Presumed,
+    /// It does not.
+    Free,
+}
+
+/// A list or a set.
+#[derive(Debug)]
+pub struct Array {
+    /// Each element.
+    pub item: Box<Node>,
+    /// A set in Terraform.
+    pub is_set: bool,
+    /// Whether order matters.
+    pub order: Order,
+    /// The service returns every attribute, whichever were sent.
+    pub is_bag: bool,
+    pub(crate) key: Option<usize>,
+}
+
+impl Array {
+    /// The member that names an element, if the elements have one.
+    pub fn key(&self) -> Option<&Field> {
+        self.item.fields().get(self.key?)
+    }
+}
+
+/// An object with declared members.
+#[derive(Debug, Default)]
+pub struct Object {
+    /// The members.
+    pub fields: Vec<Field>,
+    /// The alternatives, where the object is a union.
+    pub branches: Vec<Branch>,
+    /// Pairs of properties that a read returns together and a write refuses together.
+    pub twins: Vec<[String; 2]>,
+}
+
+/// One alternative of a union, by property name.
+#[derive(Clone, Debug)]
+pub struct Branch {
+    /// The members that not every branch has.
+    pub members: Vec<Arc<str>>,
+    /// Those of them that the branch requires.
+    pub required: Vec<Arc<str>>,
+}
+
+impl Object {
+    /// Whether two properties belong to different branches, and to none together.
+    pub fn are_rivals(&self, one: &Arc<str>, other: &Arc<str>) -> bool {
+        let holding = |name| self.branches.iter().filter(move |branch| branch.members.contains(name));
+        holding(one).next().is_some()
+            && holding(other).next().is_some()
+            && holding(one).all(|branch| !branch.members.contains(other))
+    }
+}
+
+/// A member of an object.
+#[derive(Debug)]
+pub struct Field {
+    /// The registry's name.
+    pub property: Arc<str>,
+    /// Terraform's name.
+    pub attribute: Arc<str>,
+    /// The service needs it wherever its parent is present.
+    pub required: bool,
+    /// Its values.
+    pub node: Node,
+}
+
+impl Node {
+    /// A node of which nothing is known but its shape.
+    pub fn plain(kind: Kind) -> Self {
+        Self { kind, traits: Traits::default(), rules: Rules::default(), default: None, transforms: Vec::new() }
+    }
+
+    /// An object's members; none for any other shape.
+    pub fn fields(&self) -> &[Field] {
+        match &self.kind {
+            Kind::Object(object) => &object.fields,
+            _ => &[],
+        }
+    }
+
+    /// The member with this registry name.
+    pub fn property(&self, name: &str) -> Option<&Field> {
+        self.fields().iter().find(|field| &*field.property == name)
+    }
+
+    /// The member with this Terraform name.
+    pub fn attribute(&self, name: &str) -> Option<&Field> {
+        self.fields().iter().find(|field| &*field.attribute == name)
+    }
+
+    /// An array's or a map's element.
+    pub fn item(&self) -> Option<&Node> {
+        match &self.kind {
+            Kind::Array(Array { item, .. }) | Kind::Map(item) => Some(item),
+            _ => None,
+        }
+    }
+
+    /// The node beneath any arrays and maps.
+    pub fn innermost(&self) -> &Node {
+        self.item().map_or(self, Node::innermost)
+    }
+
+    /// The node that describes the value on the wire: for JSON text, its declared structure if it has one.
+    pub fn on_the_wire(&self) -> &Node {
+        match &self.kind {
+            Kind::Json(text) => text.structure().unwrap_or(self),
+            _ => self,
+        }
+    }
+
+    /// Calls `visit` with every field at any depth, as the chain of fields that leads to it. JSON text is a leaf.
+    pub fn visit_fields<'a>(&'a self, visit: &mut dyn FnMut(&[&'a Field])) {
+        fn descend<'a>(node: &'a Node, chain: &mut Vec<&'a Field>, visit: &mut dyn FnMut(&[&'a Field])) {
+            for field in node.innermost().fields() {
+                chain.push(field);
+                visit(chain);
+                descend(&field.node, chain, visit);
+                chain.pop();
+            }
+        }
+        descend(self, &mut Vec::new(), visit);
+    }
+
+    /// Derives the traits that summarise the children.
+    pub(crate) fn summarise(&mut self) {
+        let children = || self.fields().iter().map(|field| &field.node).chain(self.item());
+        let create_only = self.traits.create_only || children().any(|child| child.traits.holds_create_only);
+        let write_only = self.traits.write_only || children().any(|child| child.traits.holds_write_only);
+        (self.traits.holds_create_only, self.traits.holds_write_only) = (create_only, write_only);
+    }
+}

@@ -1,0 +1,175 @@
+//! What no schema says, as data: type, path, what differs, and why.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
+
+use serde::Deserialize;
+
+use crate::document::steps;
+use crate::{Json, TypeName};
+
+/// Why an overrides file cannot be used.
+#[derive(Debug, thiserror::Error)]
+pub enum OverridesError {
+    /// It is not TOML, or has a key that means nothing.
+    #[error("{0}")]
+    Syntax(#[from] toml::de::Error),
+    /// An entry cannot mean what it says.
+    #[error("override number {number}: {problem}")]
+    Entry {
+        /// The entry's place in the file, from 1.
+        number: usize,
+        /// What is wrong with it.
+        problem: String,
+    },
+}
+
+/// A shape that the rules would not give.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Shape {
+    List,
+    Set,
+    String,
+    Json,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(untagged)]
+pub(crate) enum Scalar {
+    Bool(bool),
+    Text(String),
+}
+
+impl Scalar {
+    pub fn to_json(&self) -> Json {
+        match self {
+            Self::Bool(flag) => (*flag).into(),
+            Self::Text(text) => text.as_str().into(),
+        }
+    }
+}
+
+/// One entry. `docs/overrides.md` describes each key.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Override {
+    pub types: Vec<String>,
+    pub paths: Vec<String>,
+    pub reason: String,
+
+    pub name: Option<String>,
+    pub shape: Option<Shape>,
+    pub required: Option<bool>,
+    pub read_only: Option<bool>,
+    pub write_only: Option<bool>,
+    pub create_only: Option<bool>,
+    pub sent_on_change: Option<bool>,
+    pub send_default: Option<bool>,
+    pub secret: Option<bool>,
+    pub volatile: Option<bool>,
+    pub arn: Option<bool>,
+    pub marker: Option<bool>,
+    pub choice: Option<bool>,
+    pub ordered: Option<bool>,
+    pub bag: Option<bool>,
+    pub key: Option<String>,
+    pub transform: Option<String>,
+    pub twins: Vec<[String; 2]>,
+
+    pub plural: Option<String>,
+    pub global: Option<bool>,
+    pub serial: Option<bool>,
+    pub tags: Option<String>,
+    pub tag_template: BTreeMap<String, Scalar>,
+}
+
+impl Override {
+    /// Whether the entry speaks of this path. One with no paths speaks of the type as a whole.
+    pub fn covers(&self, path: &[String]) -> bool {
+        if self.paths.is_empty() {
+            return path.is_empty();
+        }
+        self.paths.iter().any(|pattern| match pattern.strip_prefix("**/") {
+            Some(tail) => path.len().checked_sub(steps(tail).count()).is_some_and(|at| steps(tail).eq(&path[at..])),
+            None => steps(pattern).eq(path),
+        })
+    }
+
+    /// Takes on what a later entry says.
+    pub fn absorb(&mut self, later: &Self) {
+        macro_rules! take {
+            ($($key:ident)*) => { $(if later.$key.is_some() { self.$key.clone_from(&later.$key); })* };
+        }
+        take!(name shape required read_only write_only create_only sent_on_change send_default secret volatile arn);
+        take!(marker choice ordered bag key transform plural global serial tags);
+        self.twins.extend_from_slice(&later.twins);
+        self.tag_template.extend(later.tag_template.clone());
+    }
+
+    pub fn names_type(&self, name: &str) -> bool {
+        self.types
+            .iter()
+            .any(|pattern| pattern.strip_suffix('*').map_or(pattern == name, |head| name.starts_with(head)))
+    }
+
+    fn problem(&self) -> Option<&'static str> {
+        let is_name = |name: &String| name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_'));
+        if self.types.is_empty() {
+            Some("`types` must name at least one type, such as \"AWS::SQS::Queue\"")
+        } else if self.reason.trim().is_empty() {
+            Some("`reason` must say why it is needed")
+        } else if !self.name.iter().chain(&self.plural).all(is_name) {
+            Some("a name holds only lower-case letters, digits and underscores")
+        } else {
+            None
+        }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    #[serde(default, rename = "override")]
+    entries: Vec<Arc<Override>>,
+}
+
+/// The built-in overrides, and a project's own after them.
+#[derive(Clone, Debug, Default)]
+pub struct Overrides {
+    pub(crate) project: Vec<Arc<Override>>,
+}
+
+impl Overrides {
+    /// The built-in overrides alone.
+    pub fn builtin() -> Self {
+        Self::default()
+    }
+
+    /// The built-in overrides, extended by a project's file.
+    pub fn extended(text: &str) -> Result<Self, OverridesError> {
+        Ok(Self { project: parse(text)? })
+    }
+
+    /// Whether the project's file speaks of the type.
+    pub(crate) fn customise(&self, type_name: &str) -> bool {
+        self.project.iter().any(|entry| entry.names_type(type_name))
+    }
+
+    pub(crate) fn for_type(&self, type_name: &TypeName) -> Vec<Arc<Override>> {
+        builtin().iter().chain(&self.project).filter(|entry| entry.names_type(type_name.as_str())).cloned().collect()
+    }
+}
+
+pub(crate) fn builtin() -> &'static [Arc<Override>] {
+    static ENTRIES: OnceLock<Vec<Arc<Override>>> = OnceLock::new();
+    ENTRIES.get_or_init(|| parse(include_str!("../data/overrides.toml")).expect("the built-in overrides are tested"))
+}
+
+fn parse(text: &str) -> Result<Vec<Arc<Override>>, OverridesError> {
+    let File { entries } = toml::from_str(text)?;
+    match entries.iter().enumerate().find_map(|(index, entry)| Some((index + 1, entry.problem()?))) {
+        Some((number, problem)) => Err(OverridesError::Entry { number, problem: problem.into() }),
+        None => Ok(entries),
+    }
+}

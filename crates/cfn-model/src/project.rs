@@ -1,0 +1,119 @@
+//! Finds a project's schema pack and overrides. This is the crate's only I/O.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+use crate::document::steps;
+use crate::overrides::Override;
+use crate::{Catalog, Model, Overrides, OverridesError, Pack, PackError};
+
+/// The schema pack's name in a working directory.
+pub const PACK_FILE: &str = "awscc.schemas";
+/// The overrides file's name in a working directory.
+pub const OVERRIDES_FILE: &str = "awscc.overrides.toml";
+
+/// Why a project's files cannot be used.
+#[derive(Debug, thiserror::Error)]
+pub enum ProjectError {
+    /// A file cannot be read.
+    #[error("cannot read {}: {cause}", path.display())]
+    #[expect(missing_docs, reason = "the names say it")]
+    Unreadable { path: PathBuf, cause: io::Error },
+    /// The pack cannot be opened.
+    #[error("cannot use {}: {cause}. Restore it, or delete it and run `terraform-provider-awscc schemas update`", path.display())]
+    #[expect(missing_docs, reason = "the names say it")]
+    Pack { path: PathBuf, cause: PackError },
+    /// The overrides are wrong.
+    #[error("cannot use {}: {cause}", path.display())]
+    #[expect(missing_docs, reason = "the names say it")]
+    Overrides { path: PathBuf, cause: OverridesError },
+}
+
+/// `AWSCC_SCHEMAS`, else the working directory's pack if there is one.
+pub fn pack_path() -> Option<PathBuf> {
+    locate("AWSCC_SCHEMAS", PACK_FILE)
+}
+
+/// `AWSCC_OVERRIDES`, else the working directory's overrides file if there is one.
+pub fn overrides_path() -> Option<PathBuf> {
+    locate("AWSCC_OVERRIDES", OVERRIDES_FILE)
+}
+
+fn locate(variable: &str, file: &str) -> Option<PathBuf> {
+    let named = env::var_os(variable).filter(|path| !path.is_empty()).map(PathBuf::from);
+    named.or_else(|| Path::new(file).symlink_metadata().is_ok().then(|| file.into()))
+}
+
+impl Catalog {
+    /// The built-in types, with the pack and overrides that the environment or the working directory has.
+    pub fn discover() -> Result<Self, ProjectError> {
+        Self::load(pack_path().as_deref(), overrides_path().as_deref())
+    }
+
+    /// The built-in types, with the pack and overrides in these files.
+    pub fn load(pack: Option<&Path>, overrides: Option<&Path>) -> Result<Self, ProjectError> {
+        let unreadable = |path: &Path, cause| ProjectError::Unreadable { path: path.into(), cause };
+        let open = |path: &Path| {
+            let bytes = fs::read(path).map_err(|cause| unreadable(path, cause))?;
+            Pack::open(bytes).map_err(|cause| ProjectError::Pack { path: path.into(), cause })
+        };
+        let pack = pack.map(open).transpose()?;
+        let Some(path) = overrides else { return Ok(Self::new(pack, Overrides::builtin())) };
+        let wrong = |cause| ProjectError::Overrides { path: path.into(), cause };
+        let text = fs::read_to_string(path).map_err(|cause| unreadable(path, cause))?;
+        let catalog = Self::new(pack, Overrides::extended(&text).map_err(wrong)?);
+        catalog.check_overrides(&catalog.overrides().project).map_err(wrong)?;
+        Ok(catalog)
+    }
+
+    /// Refuses an entry that matches nothing: a misspelt path would silently leave a secret unmarked.
+    pub(crate) fn check_overrides(&self, entries: &[std::sync::Arc<Override>]) -> Result<(), OverridesError> {
+        let known = || self.builtin_pack().entries().chain(self.pack().into_iter().flat_map(Pack::entries));
+        for (index, entry) in entries.iter().enumerate() {
+            let fail = |problem| Err(OverridesError::Entry { number: index + 1, problem });
+            let named = || known().filter(|known| entry.names_type(known.type_name));
+            let is_unknown = |pattern: &&String| {
+                let alone = Override { types: vec![(*pattern).clone()], ..Override::default() };
+                !known().any(|known| alone.names_type(known.type_name))
+            };
+            if let Some(pattern) = entry.types.iter().find(is_unknown) {
+                return fail(format!(
+                    "no type is called {pattern:?}; use the registry's name, such as \"AWS::SQS::Queue\""
+                ));
+            }
+            let models = || named().filter_map(|known| self.model(known.type_name).ok().flatten());
+            if let Some(path) = entry.paths.iter().find(|path| !models().any(|model| has_path(&model, path))) {
+                return fail(format!("no property is at {path:?}; use the registry's names, such as \"Code/S3Key\""));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn has_path(model: &Model, path: &str) -> bool {
+    let leads_from = |start: &crate::Node, path| {
+        steps(path).try_fold(start, |node, step| Some(&node.on_the_wire().innermost().property(step)?.node)).is_some()
+    };
+    let Some(tail) = path.strip_prefix("**/") else { return leads_from(&model.root, path) };
+    let mut found = leads_from(&model.root, tail);
+    model.root.visit_fields(&mut |chain| found |= chain.last().is_some_and(|field| leads_from(&field.node, tail)));
+    found
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_built_in_override_matches_something() {
+        Catalog::builtin().check_overrides(crate::overrides::builtin()).unwrap();
+    }
+
+    #[test]
+    fn a_misspelt_path_is_refused() {
+        let text = "\u{feff}[[override]]\r\ntypes = ['AWS::SQS::Queue']\r\npaths = ['queue_name']\r\nreason = 'r'\r\n";
+        let overrides = Overrides::extended(text).unwrap();
+        let error = Catalog::builtin().check_overrides(&overrides.project).unwrap_err();
+        assert!(error.to_string().contains("no property is at \"queue_name\""), "{error}");
+    }
+}
