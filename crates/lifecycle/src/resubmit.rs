@@ -1,0 +1,104 @@
+//! Which failed requests are worth submitting again, and for how long.
+
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use crate::call::{Backoff, Bounds};
+use crate::{Failure, Kind, Operation, Target};
+
+const PASSING_FAULT: Duration = Duration::from_secs(120);
+const OTHER_OPERATION: Duration = Duration::from_secs(300);
+const IAM_PROPAGATION: Duration = Duration::from_secs(120);
+
+/// A message that a new role or policy causes until IAM has spread it. Every fragment must occur, in any case.
+struct Propagation {
+    fragments: &'static [&'static str],
+    reason: &'static str,
+}
+
+/// A caller's own missing permission must match none of these: waiting would not mend it.
+const PROPAGATION: &[Propagation] = &[
+    Propagation { fragments: &["role", "cannot be assumed"], reason: "Lambda cannot assume a new role yet" },
+    Propagation { fragments: &["role", "could not be assumed"], reason: "EKS cannot assume a new role yet" },
+    Propagation { fragments: &["unable to assume", "role"], reason: "Firehose, ECS or Glue cannot assume it yet" },
+    Propagation { fragments: &["cannot assume", "role"], reason: "the service cannot assume a new role yet" },
+    Propagation { fragments: &["could not assume", "role"], reason: "the service cannot assume a new role yet" },
+    Propagation { fragments: &["failed to assume", "role"], reason: "the service cannot assume a new role yet" },
+    Propagation { fragments: &["not authorized to assume", "role"], reason: "Step Functions cannot assume it yet" },
+    Propagation { fragments: &["must allow", "to assume the role"], reason: "Scheduler cannot assume it yet" },
+    Propagation {
+        fragments: &["is not authorized to perform: sts:assumerole"],
+        reason: "a new role's trust policy is not in force yet",
+    },
+    Propagation {
+        fragments: &["execution role does not have permissions"],
+        reason: "Lambda tries out a role whose new policy is not in force yet",
+    },
+    Propagation { fragments: &["invalid principal in policy"], reason: "S3 or IAM does not know a new principal yet" },
+    Propagation { fragments: &["one or more invalid principals"], reason: "KMS does not know a new principal yet" },
+    Propagation { fragments: &["invalid iam instance profile"], reason: "EC2 does not know a new profile yet" },
+    Propagation {
+        fragments: &["iam role arn value is invalid or does not include the required permissions"],
+        reason: "RDS does not know a new role yet",
+    },
+];
+
+/// Why a failure may pass, and how long that may take.
+fn hope(failure: &Failure) -> Option<(&'static str, Duration)> {
+    // A request that may still be running must never get a twin, and a hook's verdict stands.
+    if failure.unsettled || !failure.hooks.is_empty() {
+        return None;
+    }
+    // Refusals in the HTTP answer have had their retries already.
+    let in_handler = failure.request_token.is_some();
+    match failure.kind {
+        Kind::Busy => Some(("another operation is running", OTHER_OPERATION)),
+        Kind::Conflict if !is_clash(failure) => Some(("the resource is in use", PASSING_FAULT)),
+        Kind::Throttled if in_handler => Some(("the handler was throttled", PASSING_FAULT)),
+        Kind::Unavailable if in_handler => Some(("the handler met a server or network error", PASSING_FAULT)),
+        Kind::Invalid | Kind::AccessDenied | Kind::NotFound | Kind::Other if failure.operation != Operation::Delete => {
+            let message = failure.message.to_lowercase();
+            let matches = |row: &&Propagation| row.fragments.iter().all(|fragment| message.contains(fragment));
+            PROPAGATION.iter().find(matches).map(|row| (row.reason, IAM_PROPAGATION))
+        }
+        _ => None,
+    }
+}
+
+/// Whether a create failed because its name is taken. Not every handler says so by the code.
+pub(crate) fn is_clash(failure: &Failure) -> bool {
+    let message = failure.message.to_lowercase().replace(' ', "");
+    failure.operation == Operation::Create
+        && (failure.kind == Kind::AlreadyExists || ["alreadyexist", "alreadyowned"].iter().any(|m| message.contains(m)))
+}
+
+/// The resubmissions of one operation.
+pub(crate) struct Resubmissions {
+    first_failure: Option<Instant>,
+    backoff: Backoff,
+}
+
+impl Resubmissions {
+    pub fn new() -> Self {
+        Self { first_failure: None, backoff: Backoff::new(Duration::from_millis(500), Duration::from_secs(10)) }
+    }
+
+    /// Waits for the time to submit again, or gives the failure back if that is pointless.
+    pub async fn pause(
+        &mut self,
+        target: Target<'_>,
+        failure: Failure,
+        asked: Option<Duration>,
+        bounds: &Bounds<'_>,
+    ) -> Result<(), Failure> {
+        let failing_for = self.first_failure.get_or_insert_with(Instant::now).elapsed();
+        let Some((reason, _)) = hope(&failure).filter(|(_, limit)| failing_for < *limit) else {
+            return Err(failure);
+        };
+        let (operation, code) = (failure.operation, failure.code.as_str());
+        tracing::info!(%operation, r#type = target.type_name, region = target.region, code, reason, "submitting again");
+        // AWS's reason is kept: it is what the user has to mend.
+        bounds.sleep(self.backoff.pause(asked)).await.map_err(|end| Failure { kind: end.kind, ..failure })
+    }
+}
