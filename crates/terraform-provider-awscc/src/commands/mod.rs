@@ -1,0 +1,21 @@
+//! The commands that a person runs, one to a module.
+//!
+//! Each has an `Args` with a `run`. It prints with `writeln!(io::stdout(), …)?`, since `println!` panics on a closed
+//! pipe, and it reports a failure by returning it.
+
+mod completions;
+
+use std::process::ExitCode;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    Completions(completions::Args),
+}
+
+impl Command {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        match self {
+            Self::Completions(args) => args.run(),
+        }
+    }
+}
