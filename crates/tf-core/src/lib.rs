@@ -2,6 +2,7 @@
 //!
 //! This crate is pure: no I/O, clock or async.
 
+pub mod assert;
 mod diagnostic;
 mod function;
 pub mod json;
