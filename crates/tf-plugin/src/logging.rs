@@ -122,3 +122,41 @@ impl Visit for Fields {
         self.put(field.name(), value);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::mpsc;
+
+    use super::*;
+
+    #[test]
+    fn the_most_specific_setting_wins() {
+        let check = |settings: [&str; 3]| level(settings.map(Into::into));
+        assert_eq!(check(["", "", ""]), LevelFilter::OFF);
+        assert_eq!(check(["", "Off", "TRACE"]), LevelFilter::OFF);
+        assert_eq!(check(["warn", "DEBUG", ""]), LevelFilter::WARN);
+        assert_eq!(check(["", "", "1"]), LevelFilter::TRACE);
+    }
+
+    #[test]
+    fn a_line_has_our_event_and_its_spans_and_no_library_is_heard() {
+        let (sender, lines) = mpsc::channel();
+        let write = move |line: &str| sender.send(line.parse::<Json>().unwrap()).unwrap();
+        let subscriber = tracing_subscriber::registry().with(Lines { level: LevelFilter::TRACE, crates: &[], write });
+        tracing::subscriber::with_default(subscriber, || {
+            let _call = tracing::error_span!("call", tf_rpc = "Read").entered();
+            // HTTP/2's handshake traces its settings, even with nobody to talk to.
+            let (socket, _other_end) = tokio::io::duplex(1024);
+            let handshake = hyper::client::conn::http2::handshake::<_, _, String>(
+                hyper_util::rt::TokioExecutor::new(),
+                hyper_util::rt::TokioIo::new(socket),
+            );
+            drop(tokio::runtime::Builder::new_current_thread().build().unwrap().block_on(handshake).unwrap());
+            tracing::debug!(attempt = 2, "two\nlines");
+        });
+        let [line] = <[Json; 1]>::try_from(lines.iter().collect::<Vec<_>>()).unwrap();
+        assert_eq!([&line["@level"], &line["@message"], &line["tf_rpc"]], ["debug", "two\nlines", "Read"]);
+        assert_eq!(line["attempt"], 2);
+        assert_eq!(line["@timestamp"].as_str().unwrap().len(), "2026-01-02T03:04:05.000000Z".len());
+    }
+}
