@@ -114,19 +114,30 @@ impl Retries {
     }
 }
 
+/// Repeats a call that changes nothing while it fails for a passing reason, up to `max_retries` times.
+pub async fn retry<T, F>(max_retries: u32, attempt: impl Fn() -> F) -> Result<T, CloudError>
+where
+    F: Future<Output = Result<T, CloudError>>,
+{
+    let mut retries = Retries::new(max_retries);
+    loop {
+        match attempt().await {
+            Err(error) if error.kind.passes() => sleep(retries.next(&error).ok_or(error)?).await,
+            answer => return answer,
+        }
+    }
+}
+
 impl Lifecycle {
     /// Makes a call that changes nothing, and so may be repeated or dropped at any point.
     pub(crate) async fn call<T, F>(&self, region: &str, api: Api, attempt: impl Fn() -> F) -> Result<T, CloudError>
     where
         F: Future<Output = Result<T, CloudError>>,
     {
-        let mut retries = Retries::new(self.cloud.max_retries());
-        loop {
+        let admitted = || async {
             self.cloud.admit(region, api).await?;
-            match attempt().await {
-                Err(error) if error.kind.passes() => sleep(retries.next(&error).ok_or(error)?).await,
-                answer => return answer,
-            }
-        }
+            attempt().await
+        };
+        retry(self.cloud.max_retries(), admitted).await
     }
 }

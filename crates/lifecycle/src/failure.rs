@@ -83,7 +83,11 @@ impl Kind {
             "ResourceConflict" => Self::Conflict,
             "ClientTokenConflict" => Self::TokenConflict,
             "RequestTokenNotFound" => Self::RequestNotFound,
-            "ServiceInternalError" | "NetworkFailure" | "ServiceUnavailable" | "RequestTimeout" => Self::Unavailable,
+            "ServiceInternalError"
+            | "NetworkFailure"
+            | "ServiceUnavailable"
+            | "RequestTimeout"
+            | "IDPCommunicationError" => Self::Unavailable,
             _ => Self::Other,
         }
     }

@@ -21,7 +21,7 @@ mod update;
 
 use std::sync::Arc;
 
-pub use call::Limits;
+pub use call::{Limits, retry};
 pub use cloud::{Api, Change, Cloud, Event, HookFailure, Page, Resource, Status, Target, TypePage, TypeSummary};
 pub use create::{Create, Created, Creation, Unfinished};
 pub use failure::{CloudError, Failure, Kind, Operation};

@@ -1,0 +1,1 @@
+//! The limiter against a token bucket, with time paused.

@@ -1,0 +1,110 @@
+//! The calls to STS: assuming roles, and asking who we are.
+
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use aws_credential_types::Credentials;
+use aws_credential_types::provider::SharedCredentialsProvider;
+use aws_sdk_sts::types::{PolicyDescriptorType, Tag};
+use lifecycle::{CloudError, Kind, Target, retry};
+
+use crate::Role;
+use crate::clients::Clients;
+use crate::outcome::observe;
+
+/// Who the credentials belong to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Identity {
+    /// The account's twelve digits.
+    pub account: String,
+    /// Such as `aws`, `aws-cn` or `aws-us-gov`.
+    pub partition: String,
+    /// The user or role session.
+    pub arn: String,
+}
+
+impl Clients {
+    pub(crate) async fn caller_identity(&self, keys: Credentials) -> Result<Identity, CloudError> {
+        let request = self.sts(Some(SharedCredentialsProvider::new(keys))).get_caller_identity();
+        let call = || observe(Named("GetCallerIdentity"), self.target(), request.clone().send());
+        let answer = retry(self.max_retries, call).await?;
+        let arn = answer.arn.unwrap_or_default();
+        match (answer.account, arn.split(':').nth(1)) {
+            (Some(account), Some(partition)) => Ok(Identity { account, partition: partition.to_owned(), arn }),
+            _ => Err(CloudError::new(Kind::Other, "STS named no account.")),
+        }
+    }
+
+    pub(crate) async fn assume_role(&self, role: &Role, keys: Credentials) -> Result<Credentials, CloudError> {
+        let tags = role.tags.iter().filter_map(|(key, value)| Tag::builder().key(key).value(value).build().ok());
+        let request = (self.sts(Some(SharedCredentialsProvider::new(keys))).assume_role())
+            .role_arn(&role.role_arn)
+            .role_session_name(session_name(role))
+            .set_duration_seconds(seconds(role))
+            .set_policy(role.policy.clone())
+            .set_policy_arns(policy_arns(role))
+            .set_external_id(role.external_id.clone())
+            .set_tags(unless_empty(tags.collect()))
+            .set_transitive_tag_keys(unless_empty(role.transitive_tag_keys.clone()));
+        let call = || observe(Named("AssumeRole"), self.target(), request.clone().send());
+        granted(role, retry(self.max_retries, call).await.map(|answer| answer.credentials))
+    }
+
+    pub(crate) async fn assume_role_with_token(&self, role: &Role, token: &str) -> Result<Credentials, CloudError> {
+        let request = (self.sts(None).assume_role_with_web_identity())
+            .web_identity_token(token)
+            .role_arn(&role.role_arn)
+            .role_session_name(session_name(role))
+            .set_duration_seconds(seconds(role))
+            .set_policy(role.policy.clone())
+            .set_policy_arns(policy_arns(role));
+        let call = || observe(Named("AssumeRoleWithWebIdentity"), self.target(), request.clone().send());
+        granted(role, retry(self.max_retries, call).await.map(|answer| answer.credentials))
+    }
+
+    fn target(&self) -> Target<'_> {
+        Target { region: &self.region, type_name: "" }
+    }
+}
+
+/// Shows in the log as a variant of [`lifecycle::Api`] does.
+struct Named(&'static str);
+
+impl std::fmt::Debug for Named {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(self.0)
+    }
+}
+
+fn session_name(role: &Role) -> String {
+    let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
+    role.session_name.clone().unwrap_or_else(|| format!("terraform-provider-awscc-{}", now.as_secs()))
+}
+
+fn seconds(role: &Role) -> Option<i32> {
+    role.duration.map(|duration| duration.as_secs().try_into().unwrap_or(i32::MAX))
+}
+
+fn policy_arns(role: &Role) -> Option<Vec<PolicyDescriptorType>> {
+    unless_empty(role.policy_arns.iter().map(|arn| PolicyDescriptorType::builder().arn(arn).build()).collect())
+}
+
+fn unless_empty<T>(items: Vec<T>) -> Option<Vec<T>> {
+    Some(items).filter(|items| !items.is_empty())
+}
+
+fn granted(
+    role: &Role,
+    answer: Result<Option<aws_sdk_sts::types::Credentials>, CloudError>,
+) -> Result<Credentials, CloudError> {
+    let keys = answer.and_then(|keys| keys.ok_or_else(|| CloudError::new(Kind::Other, "STS gave no credentials.")));
+    let keys = keys.map_err(|error| {
+        let advice = match error.kind {
+            Kind::AccessDenied => " Check that the role exists and that its trust policy admits the caller.",
+            _ => "",
+        };
+        let message = format!("The role {} could not be assumed: {}{advice}", role.role_arn, error.message);
+        CloudError { kind: Kind::Credentials, message, ..error }
+    })?;
+    let expiry = SystemTime::try_from(keys.expiration).ok();
+    Ok(Credentials::new(keys.access_key_id, keys.secret_access_key, Some(keys.session_token), expiry, "STS"))
+}

@@ -1,0 +1,162 @@
+//! HTTP for the SDK: proxies, TLS, connection reuse and the `User-Agent`.
+
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use aws_smithy_runtime_api::client::http::{
+    HttpClient, HttpConnector, HttpConnectorFuture, HttpConnectorSettings, SharedHttpConnector,
+};
+use aws_smithy_runtime_api::client::orchestrator::{HttpRequest, HttpResponse};
+use aws_smithy_runtime_api::client::result::ConnectorError;
+use aws_smithy_runtime_api::client::runtime_components::RuntimeComponents;
+use aws_smithy_types::body::SdkBody;
+use lifecycle::{CloudError, Kind};
+use reqwest::{Client, ClientBuilder, Proxy, Url, redirect};
+
+use crate::outcome::causes;
+use crate::proxy::Proxies;
+use crate::shared_files::Ambient;
+use crate::{Settings, SettingsError, trust, user_agent};
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+/// A read runs the type's handler, which may take a minute.
+const ANSWER_TIMEOUT: Duration = Duration::from_secs(70);
+/// Below the minute after which load balancers close idle connections.
+const IDLE_TIMEOUT: Duration = Duration::from_secs(50);
+/// Many times the largest page of resources or schema.
+const MAX_ANSWER: usize = 64 << 20;
+
+/// How connections are made. The default goes direct and trusts the system's certificates.
+#[derive(Default)]
+pub(crate) struct Network {
+    proxies: Proxies,
+    bundle: Option<rustls::ClientConfig>,
+    insecure: bool,
+    user_agent: String,
+    plain: OnceLock<Result<Client, CloudError>>,
+    /// Apart from `plain`, because loading the system's certificates takes milliseconds.
+    secure: OnceLock<Result<Client, CloudError>>,
+}
+
+impl Network {
+    pub fn resolve(settings: &Settings, ambient: &Ambient) -> Result<Self, SettingsError> {
+        let environment = &ambient.environment;
+        let bundle = settings.custom_ca_bundle.as_deref().or_else(|| ambient.setting("AWS_CA_BUNDLE", "ca_bundle"));
+        Ok(Self {
+            proxies: Proxies::resolve(settings, environment)?,
+            bundle: bundle.map(|path| trust::from_bundle(&environment.path(path))).transpose()?,
+            insecure: settings.insecure,
+            user_agent: user_agent::of_provider(settings, environment),
+            ..Self::default()
+        })
+    }
+
+    pub fn builder(&self, tls: bool) -> ClientBuilder {
+        let proxies = self.proxies.clone();
+        let builder = Client::builder()
+            .proxy(Proxy::custom(move |url| proxies.choose(url)))
+            .user_agent(&self.user_agent)
+            .connect_timeout(CONNECT_TIMEOUT)
+            .pool_idle_timeout(IDLE_TIMEOUT);
+        match &self.bundle {
+            _ if !tls => builder.tls_certs_only([]),
+            _ if self.insecure => builder.tls_danger_accept_invalid_certs(true),
+            Some(bundle) => builder.tls_backend_preconfigured(bundle.clone()),
+            None => builder,
+        }
+    }
+
+    fn client(&self, url: &Url) -> Result<&Client, CloudError> {
+        let tls = url.scheme() == "https" || self.proxies.need_tls();
+        // A redirect would carry a session token to a host that nobody named.
+        let build = || self.builder(tls).redirect(redirect::Policy::none()).build().map_err(classify);
+        if tls { &self.secure } else { &self.plain }.get_or_init(build).as_ref().map_err(Clone::clone)
+    }
+}
+
+/// The SDK's HTTP client. Clones share their connections.
+#[derive(Clone)]
+pub(crate) struct Transport {
+    network: Arc<Network>,
+    /// Paths, each with the base URL that requests for it go to.
+    detours: Arc<[(&'static str, String)]>,
+    timeout: Duration,
+}
+
+impl Transport {
+    pub fn new(network: Network) -> Self {
+        Self { network: Arc::new(network), detours: Arc::default(), timeout: ANSWER_TIMEOUT }
+    }
+
+    /// For SDK parts that take no endpoint. Only unsigned requests survive a change of host.
+    pub fn with_detours(&self, detours: impl Iterator<Item = (&'static str, String)>) -> Self {
+        Self { detours: detours.collect(), ..self.clone() }
+    }
+
+    fn convert(&self, request: HttpRequest) -> Result<reqwest::Request, Box<dyn std::error::Error>> {
+        let (mut head, body) = request.try_into_http1x()?.into_parts();
+        if let Some((path, base)) = self.detours.iter().find(|(path, _)| head.uri.path().ends_with(path)) {
+            let query = head.uri.query().map(|query| format!("?{query}")).unwrap_or_default();
+            head.uri = format!("{base}{path}{query}").parse()?;
+        }
+        // This header is not signed.
+        let sdk = head.headers.get(http::header::USER_AGENT).and_then(|value| value.to_str().ok()).unwrap_or_default();
+        head.headers.insert(http::header::USER_AGENT, user_agent::header(sdk, &self.network.user_agent).try_into()?);
+        let body = body.bytes().ok_or("streaming requests are not supported")?.to_vec();
+        let mut request = reqwest::Request::try_from(http::Request::from_parts(head, body))?;
+        *request.timeout_mut() = Some(self.timeout);
+        Ok(request)
+    }
+
+    async fn exchange(self, request: HttpRequest) -> Result<HttpResponse, CloudError> {
+        let request = self.convert(request).map_err(|error| CloudError::new(Kind::Other, causes(&*error)))?;
+        let mut answer = self.network.client(request.url())?.execute(request).await.map_err(classify)?;
+        let mut body = Vec::new();
+        while let Some(chunk) = answer.chunk().await.map_err(classify)? {
+            body.extend_from_slice(&chunk);
+            if body.len() > MAX_ANSWER {
+                return Err(CloudError::new(Kind::NoAnswer, "The answer is larger than 64 MiB."));
+            }
+        }
+        let mut response = http::Response::new(SdkBody::from(body));
+        *response.status_mut() = answer.status();
+        *response.headers_mut() = std::mem::take(answer.headers_mut());
+        HttpResponse::try_from(response).map_err(|error| CloudError::new(Kind::NoAnswer, causes(&error)))
+    }
+}
+
+fn classify(error: reqwest::Error) -> CloudError {
+    let message = causes(&error);
+    if error.is_builder() {
+        CloudError::new(Kind::Other, message)
+    } else if !error.is_connect() {
+        CloudError::new(Kind::NoAnswer, message)
+    } else if message.contains("invalid peer certificate") {
+        let advice = "To trust a private authority, name its PEM file in `custom_ca_bundle` or AWS_CA_BUNDLE.";
+        CloudError::new(Kind::Other, format!("{message}. {advice}"))
+    } else {
+        CloudError::new(Kind::Unreachable, format!("{message}. Check the region, the endpoints and the proxy."))
+    }
+}
+
+impl HttpClient for Transport {
+    fn http_connector(&self, settings: &HttpConnectorSettings, _: &RuntimeComponents) -> SharedHttpConnector {
+        // The metadata clients ask for short timeouts, since most machines have no such service.
+        let asked = settings.read_timeout().map(|read| read + settings.connect_timeout().unwrap_or_default());
+        SharedHttpConnector::new(Self { timeout: asked.unwrap_or(self.timeout), ..self.clone() })
+    }
+}
+
+impl HttpConnector for Transport {
+    fn call(&self, request: HttpRequest) -> HttpConnectorFuture {
+        let exchange = self.clone().exchange(request);
+        HttpConnectorFuture::new(async { exchange.await.map_err(|error| ConnectorError::io(error.into())) })
+    }
+}
+
+impl fmt::Debug for Transport {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Transport").finish_non_exhaustive()
+    }
+}
