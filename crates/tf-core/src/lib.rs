@@ -9,6 +9,7 @@ pub mod json;
 pub mod msgpack;
 mod number;
 mod object;
+pub mod package;
 mod path;
 mod schema;
 mod types;

@@ -4,17 +4,23 @@
 //! pipe, and it reports a failure by returning it.
 
 mod completions;
+mod install;
+mod uninstall;
 
 use std::process::ExitCode;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    Install(install::Args),
+    Uninstall(uninstall::Args),
     Completions(completions::Args),
 }
 
 impl Command {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         match self {
+            Self::Install(args) => args.run(),
+            Self::Uninstall(args) => args.run(),
             Self::Completions(args) => args.run(),
         }
     }
