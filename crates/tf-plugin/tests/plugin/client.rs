@@ -62,25 +62,29 @@ impl Launched {
     }
 
     pub async fn connect(&self, credentials: Option<&Credentials>) -> Fallible<Client> {
-        let mut roots = RootCertStore::empty();
-        roots.add(BASE64_STANDARD_NO_PAD.decode(&self.handshake[5])?.into())?;
-        let builder = ClientConfig::builder_with_provider(aws_lc_rs::default_provider().into())
-            .with_safe_default_protocol_versions()?
-            .with_root_certificates(roots);
-        let mut config = match credentials {
-            Some(Credentials { certificate, key }) => {
-                let key = aws_lc_rs::sign::any_supported_type(&PrivatePkcs8KeyDer::from(key.serialize_der()).into())?;
-                let certified = CertifiedKey::new(vec![certificate.der().clone()], key);
-                builder.with_client_cert_resolver(Arc::new(SingleCertAndKey::from(certified)))
-            }
-            None => builder.with_no_client_auth(),
-        };
-        config.alpn_protocols = vec![b"h2".to_vec()];
-        match self.handshake[2].as_str() {
-            #[cfg(unix)]
-            "unix" => Client::over(tokio::net::UnixStream::connect(&self.handshake[3]).await?, config).await,
-            _ => Client::over(tokio::net::TcpStream::connect(&self.handshake[3]).await?, config).await,
+        connect(&self.handshake, credentials).await
+    }
+}
+
+pub async fn connect(handshake: &[String], credentials: Option<&Credentials>) -> Fallible<Client> {
+    let mut roots = RootCertStore::empty();
+    roots.add(BASE64_STANDARD_NO_PAD.decode(&handshake[5])?.into())?;
+    let builder = ClientConfig::builder_with_provider(aws_lc_rs::default_provider().into())
+        .with_safe_default_protocol_versions()?
+        .with_root_certificates(roots);
+    let mut config = match credentials {
+        Some(Credentials { certificate, key }) => {
+            let key = aws_lc_rs::sign::any_supported_type(&PrivatePkcs8KeyDer::from(key.serialize_der()).into())?;
+            let certified = CertifiedKey::new(vec![certificate.der().clone()], key);
+            builder.with_client_cert_resolver(Arc::new(SingleCertAndKey::from(certified)))
         }
+        None => builder.with_no_client_auth(),
+    };
+    config.alpn_protocols = vec![b"h2".to_vec()];
+    match handshake[2].as_str() {
+        #[cfg(unix)]
+        "unix" => Client::over(tokio::net::UnixStream::connect(&handshake[3]).await?, config).await,
+        _ => Client::over(tokio::net::TcpStream::connect(&handshake[3]).await?, config).await,
     }
 }
 

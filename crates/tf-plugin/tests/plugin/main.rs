@@ -4,4 +4,6 @@
 mod calls;
 mod client;
 mod notes;
+#[cfg(unix)]
+mod process;
 mod socket;
