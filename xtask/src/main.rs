@@ -1,6 +1,7 @@
 //! The project's chores.
 
 mod catalog;
+mod dist;
 
 use std::path::Path;
 
@@ -11,11 +12,14 @@ use clap::Parser;
 enum Task {
     /// Derive the built-in catalog from an archive of registry schemas.
     Catalog(catalog::Options),
+    /// Pack the provider for registries and mirrors.
+    Dist(dist::Options),
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Catalog(options) => catalog::run(&options),
+        Task::Dist(options) => dist::run(&options),
     }
 }
 

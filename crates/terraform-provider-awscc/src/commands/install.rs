@@ -18,7 +18,7 @@ Examples:
 /// Copies this program to terraform.d/plugins, where OpenTofu and Terraform look before they ask a registry, and
 /// records its checksum in .terraform.lock.hcl. Modules use it too, unchanged. Run it again after an upgrade.
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, override_usage = "terraform-provider-awscc install [--version <VERSION>]")]
 pub struct Args {
     /// The version to install as, which must meet the configuration's constraints [default: the locked one, else 1.96.0]
     #[arg(long, value_parser = parse_version)]
