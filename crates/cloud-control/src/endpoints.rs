@@ -91,3 +91,33 @@ pub(crate) fn check_region(region: &str) -> Result<(), String> {
     }
     Err(format!("{region:?} is not the name of a region. Names are in lower case, such as \"us-east-1\"."))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    async fn routes(config: &str, variables: &[(&str, &str)]) -> [String; 3] {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, config).unwrap();
+        let environment = variables.iter().copied().chain([("AWS_CONFIG_FILE", file.path().to_str().unwrap())]);
+        let ambient = Ambient::load(&Settings::default(), environment.collect()).await.unwrap();
+        let routes = Routes::resolve(&Settings::default(), &ambient).unwrap();
+        [routes.cloud_control, routes.cloudformation, routes.sts].map(Option::unwrap_or_default)
+    }
+
+    #[tokio::test]
+    async fn a_profile_can_name_endpoints() {
+        let config =
+            "[default]\nendpoint_url = http://all\nservices = s\n[services s]\nsts =\n  endpoint_url = http://sts";
+        assert_eq!(routes(config, &[]).await, ["http://all", "http://all", "http://sts"]);
+        assert_eq!(routes(config, &[("AWS_ENDPOINT_URL", "http://variable/")]).await, ["http://variable"; 3]);
+        assert_eq!(routes(config, &[("AWS_IGNORE_CONFIGURED_ENDPOINT_URLS", "True")]).await, [""; 3]);
+    }
+
+    #[tokio::test]
+    async fn schemas_follow_an_emulator_but_not_a_private_link_and_sts_follows_neither() {
+        let (name, link) = ("AWS_ENDPOINT_URL_CLOUDCONTROL", "https://vpce-1.us-east-1.vpce.amazonaws.com");
+        assert_eq!(routes("", &[(name, "http://emulator")]).await, ["http://emulator", "http://emulator", ""]);
+        assert_eq!(routes("", &[(name, link)]).await, [link, "", ""]);
+    }
+}

@@ -122,7 +122,7 @@ where
     let mut retries = Retries::new(max_retries);
     loop {
         match attempt().await {
-            Err(error) if error.kind.passes() => sleep(retries.next(&error).ok_or(error)?).await,
+            Err(error) if error.kind.passes_for_a_read() => sleep(retries.next(&error).ok_or(error)?).await,
             answer => return answer,
         }
     }

@@ -91,6 +91,7 @@ impl Lifecycle {
         bounds: &Bounds<'_>,
     ) -> Result<String, Box<Unfinished>> {
         let mut resubmissions = Resubmissions::new();
+        let mut earlier_doubt = None;
         loop {
             let name = self.check_name(target, create.name, bounds).await;
             let Ending { identifier, result, retry_after } =
@@ -103,6 +104,8 @@ impl Lifecycle {
             let left_something = unfinished.identifier.is_some()
                 || unfinished.pending.is_some()
                 || (unfinished.namesake.is_some() && name == Name::Free);
+            unfinished.namesake = unfinished.namesake.or(earlier_doubt);
+            earlier_doubt = unfinished.namesake.clone();
             if left_something {
                 return Err(unfinished);
             }

@@ -96,6 +96,11 @@ impl Kind {
     pub(crate) fn passes(self) -> bool {
         matches!(self, Self::Throttled | Self::Unavailable | Self::NoAnswer | Self::Unreachable)
     }
+
+    /// A read can also just wait for a busy resource, where a write has to be worked out again.
+    pub(crate) fn passes_for_a_read(self) -> bool {
+        self.passes() || matches!(self, Self::Busy | Self::Conflict)
+    }
 }
 
 /// The failure of one call, or of one request.

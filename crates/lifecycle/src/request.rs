@@ -175,7 +175,7 @@ impl Lifecycle {
                 Err(error) => error,
             };
             let too_new = error.kind == Kind::RequestNotFound && asked < known_by;
-            if !(error.kind.passes() || too_new) || began.elapsed() >= OUTAGE {
+            if !(error.kind.passes_for_a_read() || too_new) || began.elapsed() >= OUTAGE {
                 return Err(error);
             }
             let hint = event.retry_after.take_if(|_| error.kind == Kind::Throttled);
