@@ -7,11 +7,11 @@ use crate::document::{members, steps, strings};
 use crate::flatten::Flat;
 use crate::overrides::{Override, Shape};
 use crate::pattern::Pattern;
-use crate::{Array, Branch, Field, Json, JsonText, Kind, Node, Object, Order, Rules, Traits, Transform};
+use crate::{Accepts, Array, Branch, Field, Json, JsonText, Kind, Node, Object, Order, Rules, Traits, Transform};
 use crate::{TypeName, naming, vocabulary};
 
 /// A property with more attributes than this is JSON text: the CLI pays for each attribute on every command.
-const MAX_ATTRIBUTES: usize = 3000;
+const MAX_ATTRIBUTES: usize = 8000;
 /// Structure nested deeper than this is JSON text.
 const MAX_DEPTH: usize = 40;
 
@@ -46,8 +46,8 @@ impl Source {
     }
 
     /// The object that `schema` describes, with its members named as top-level attributes.
-    pub fn root(self: &Arc<Self>, schema: &Json) -> Node {
-        Expander::new(self, Vec::new()).node(&[schema], Traits::default(), Position::Root)
+    pub fn root(self: &Arc<Self>, schema: &Json, traits: Traits) -> Node {
+        Expander::new(self, Vec::new()).node(&[schema], traits, Position::Root)
     }
 }
 
@@ -93,8 +93,10 @@ impl<'a> Expander<'a> {
         let source = self.source;
         let flat = Flat::of(&source.document, schemas);
         let mut said = Override::default();
-        if position != Position::Element {
-            source.overrides.iter().filter(|entry| entry.covers(&self.path)).for_each(|entry| said.absorb(entry));
+        source.overrides.iter().filter(|entry| entry.covers(&self.path)).for_each(|entry| said.absorb(entry));
+        if position == Position::Element {
+            // An element shares its collection's path, but not its shape.
+            said.shape = said.shape.filter(|shape| *shape == Shape::Bool);
         }
         let (declared, transforms) = source.declared.get(&self.path.join("/")).cloned().unwrap_or_default();
         let traits = Traits {
@@ -147,6 +149,7 @@ impl<'a> Expander<'a> {
         let has_members = !flat.properties.is_empty() || !flat.map_values.is_empty();
         match said.shape {
             Some(Shape::String) => return Kind::String,
+            Some(Shape::Bool) if is_scalar => return Kind::Bool,
             Some(Shape::Json) if at != Position::Root => return self.text_for(schemas, traits),
             _ => {}
         }
@@ -161,9 +164,13 @@ impl<'a> Expander<'a> {
         if flat.types.is_empty() && !flat.one_of.is_empty() && flat.one_of.iter().all(|value| value.is_string()) {
             return Kind::String;
         }
-        if is_array == has_members || (is_array && flat.types.len() > 1) {
-            let accepts_text = is_scalar || (flat.types.is_empty() && !is_array);
-            return Kind::Json(JsonText { accepts_text, deferred: None, structure: OnceLock::new() });
+        if is_array == has_members || flat.types.len() > 1 {
+            let accepts = match flat.keyword("type") {
+                Some(_) if has("string") && has("object") => Accepts::ObjectOrText,
+                _ if has("string") || flat.types.is_empty() => Accepts::JsonOrText,
+                _ => Accepts::Json,
+            };
+            return Kind::Json(JsonText { accepts, deferred: None, structure: OnceLock::new() });
         }
         let is_cycle = flat.references.iter().any(|reference| self.open.contains(reference));
         if is_cycle || self.depth > MAX_DEPTH || self.made > MAX_ATTRIBUTES {
@@ -193,15 +200,15 @@ impl<'a> Expander<'a> {
     fn text_for(&self, schemas: &[&Json], traits: Traits) -> Kind {
         let schemas = schemas.iter().copied().cloned().collect();
         let deferred = Deferred { source: self.source.clone(), schemas, path: self.path.clone(), traits };
-        Kind::Json(JsonText { accepts_text: false, deferred: Some(deferred), structure: OnceLock::new() })
+        Kind::Json(JsonText { accepts: Accepts::Json, deferred: Some(deferred), structure: OnceLock::new() })
     }
 
     fn array(&mut self, flat: &Flat<'a>, traits: Traits, said: &Override) -> Array {
         let item = Box::new(self.node(&flat.items, traits, Position::Element));
         let flag = |name| flat.keyword(name).and_then(Json::as_bool);
         let is_set = match said.shape {
-            Some(shape) => shape == Shape::Set,
-            None => flag("uniqueItems") == Some(true) && flag("insertionOrder") == Some(false),
+            Some(shape @ (Shape::Set | Shape::List)) => shape == Shape::Set,
+            _ => flag("uniqueItems") == Some(true) && flag("insertionOrder") == Some(false),
         };
         let is_bag = said.bag.unwrap_or(flat.keyword("arrayType").is_some_and(|kind| kind == "AttributeList"));
         let is_tags = self.path.iter().any(|name| name.ends_with("Tags")) && item.property("Key").is_some();
@@ -231,7 +238,7 @@ impl<'a> Expander<'a> {
             let is_branch = branches.iter().any(|branch| branch.members == [field.property.clone()]);
             field.node.traits.marker |= can_be_empty && is_branch;
         }
-        Object { fields, branches, twins: said.twins.clone() }
+        Object { fields, branches, twins: said.twins.clone(), refuses_twins: said.refuses_twins.unwrap_or(false) }
     }
 
     fn field(&mut self, flat: &Flat<'a>, property: &str, traits: Traits) -> Field {
@@ -249,7 +256,8 @@ impl<'a> Expander<'a> {
         if self.depth == 1 {
             self.made = 0;
         }
-        Field { property: property.into(), attribute: attribute.into(), required, node }
+        let required_outright = required && flat.required_outright.contains(property);
+        Field { property: property.into(), attribute: attribute.into(), required, required_outright, node }
     }
 }
 
@@ -280,7 +288,7 @@ fn fit(node: &Node, default: &Json) -> Option<Json> {
     let size = match (&node.kind, default) {
         (Kind::String, Json::String(text)) => text.chars().count() as f64,
         (Kind::Integer | Kind::Number, Json::Number(number)) => number.as_f64()?,
-        (Kind::Array(_), Json::Array(elements)) if !elements.is_empty() => elements.len() as f64,
+        (Kind::Array(_), Json::Array(elements)) => elements.len() as f64,
         (Kind::Object(_) | Kind::Map(_) | Kind::Json(_), Json::Object(named)) if !named.is_empty() => {
             named.len() as f64
         }

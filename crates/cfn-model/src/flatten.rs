@@ -16,6 +16,8 @@ pub(crate) struct Flat<'a> {
     /// Each property, with the schemas that different branches give it.
     pub properties: BTreeMap<&'a str, Vec<&'a Json>>,
     pub required: BTreeSet<&'a str>,
+    /// Those required by the schema itself, not by way of a combination.
+    pub required_outright: BTreeSet<&'a str>,
     pub items: Vec<&'a Json>,
     pub map_values: Vec<&'a Json>,
     pub one_of: Vec<&'a Json>,
@@ -49,8 +51,9 @@ impl<'a> Flat<'a> {
             flat.references.push(reference);
             flat = document.pointer(reference).map(resolve).into_iter().fold(flat, Self::and);
         }
-        flat = parts("allOf").fold(flat, Self::and);
-        flat.and(Self::any(parts("oneOf").collect(), true)).and(Self::any(parts("anyOf").collect(), false))
+        let required_outright = flat.required_outright.clone();
+        let unions = [Self::any(parts("oneOf").collect(), true), Self::any(parts("anyOf").collect(), false)];
+        Self { required_outright, ..parts("allOf").chain(unions).fold(flat, Self::and) }
     }
 
     fn own(schema: &'a Json) -> Self {
@@ -64,6 +67,7 @@ impl<'a> Flat<'a> {
                 .collect(),
             properties: members(&schema["properties"]).map(|(name, schema)| (name, vec![schema])).collect(),
             required: strings(&schema["required"]).collect(),
+            required_outright: strings(&schema["required"]).collect(),
             items: schema.get("items").into_iter().collect(),
             map_values: members(&schema["patternProperties"]).map(|(_, schema)| schema).chain(open).collect(),
             one_of: schema["enum"].as_array().into_iter().flatten().chain(schema.get("const")).collect(),
@@ -87,6 +91,7 @@ impl<'a> Flat<'a> {
             self.properties.entry(name).or_insert(schemas);
         }
         self.required.extend(other.required);
+        self.required_outright.extend(other.required_outright);
         fill(&mut self.items, other.items);
         fill(&mut self.map_values, other.map_values);
         fill(&mut self.one_of, other.one_of);

@@ -23,7 +23,7 @@ pub use catalog::Catalog;
 pub use document::DocumentError;
 pub use model::{Handler, IdentifierPart, Model, Operation, WriteOnlyTwin};
 pub use naming::TypeName;
-pub use node::{Array, Branch, Field, JsonText, Kind, Node, Object, Order, Rules, Traits};
+pub use node::{Accepts, Array, Branch, Field, JsonText, Kind, Node, Object, Order, Rules, Traits};
 pub use overrides::{Overrides, OverridesError};
 pub use pack::{Entry, Pack, PackBuilder, PackError};
 pub use project::{OVERRIDES_FILE, PACK_FILE, ProjectError, overrides_path, pack_path};

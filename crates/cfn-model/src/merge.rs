@@ -5,8 +5,9 @@ use crate::{Kind, Model, Node, model};
 impl Model {
     /// Takes on the attributes, values and handlers that only `other` has. Either may be the newer.
     pub fn extend(&mut self, other: Self) {
-        extend(&mut self.root, other.root);
-        extend(&mut self.list_inputs, other.list_inputs);
+        let gains_updates = self.root.traits.create_only && !other.root.traits.create_only;
+        extend(&mut self.root, other.root, gains_updates);
+        extend(&mut self.list_inputs, other.list_inputs, false);
         for (ours, theirs) in self.handlers.iter_mut().zip(other.handlers) {
             match (ours.as_mut(), theirs) {
                 (Some(ours), Some(theirs)) => {
@@ -23,25 +24,29 @@ impl Model {
     }
 }
 
-fn extend(ours: &mut Node, theirs: Node) {
+fn extend(ours: &mut Node, theirs: Node, gains_updates: bool) {
+    if gains_updates {
+        ours.traits.create_only = theirs.traits.create_only;
+    }
     if !ours.rules.one_of.is_empty() {
         let known = ours.rules.one_of.clone();
         ours.rules.one_of.extend(theirs.rules.one_of.into_iter().filter(|value| !known.contains(value)));
     }
     match (&mut ours.kind, theirs.kind) {
-        (Kind::Array(ours), Kind::Array(theirs)) => extend(&mut ours.item, *theirs.item),
-        (Kind::Map(ours), Kind::Map(theirs)) => extend(ours, *theirs),
+        (Kind::Array(ours), Kind::Array(theirs)) => extend(&mut ours.item, *theirs.item, gains_updates),
+        (Kind::Map(ours), Kind::Map(theirs)) => extend(ours, *theirs, gains_updates),
         (Kind::Object(ours), Kind::Object(theirs)) => {
             for mut field in theirs.fields {
                 match ours.fields.iter_mut().find(|known| known.attribute == field.attribute) {
                     Some(known) if known.property == field.property => {
                         known.required &= field.required;
-                        extend(&mut known.node, field.node);
+                        known.required_outright &= field.required;
+                        extend(&mut known.node, field.node, gains_updates);
                     }
                     Some(_) => {}
                     None => {
                         // An older pack may hold what AWS has since dropped, so nothing is demanded or sent unasked.
-                        (field.required, field.node.default) = (false, None);
+                        (field.required, field.required_outright, field.node.default) = (false, false, None);
                         ours.fields.push(field);
                     }
                 }

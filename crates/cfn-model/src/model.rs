@@ -7,7 +7,7 @@ use std::time::Duration;
 use crate::document::{self, DocumentError, steps, strings};
 use crate::expand::Source;
 use crate::overrides::Override;
-use crate::{Field, Json, Kind, Node, Overrides, Tagging, TypeName, naming};
+use crate::{Field, Json, Kind, Node, Overrides, Tagging, Traits, TypeName, naming};
 
 /// What Cloud Control can do with a resource.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -89,7 +89,9 @@ impl Model {
         let mut said = Override::default();
         source.overrides.iter().filter(|entry| entry.covers(&[])).for_each(|entry| said.absorb(entry));
 
-        let root = source.root(&source.document);
+        // What cannot be updated at all is create-only throughout.
+        let create_only = handlers[Operation::Update as usize].is_none();
+        let root = source.root(&source.document, Traits { create_only, ..Traits::default() });
         let identifier = strings(&source.document["primaryIdentifier"])
             .map(|pointer| identifier_part(&root, pointer))
             .collect::<Option<Vec<_>>>()
@@ -116,6 +118,12 @@ impl Model {
     /// The handler of an operation, if the type supports it.
     pub fn handler(&self, operation: Operation) -> Option<&Handler> {
         self.handlers[operation as usize].as_ref()
+    }
+
+    /// The argument that chooses the region: `region`, unless a property has that name.
+    pub fn region_attribute(&self) -> &'static str {
+        let is_taken = self.root.attribute("region").or(self.list_inputs.attribute("region")).is_some();
+        if is_taken { "aws_region" } else { "region" }
     }
 
     /// The form of an import id, such as `name|id|scope`.
@@ -173,7 +181,7 @@ fn list_inputs(source: &Arc<Source>) -> Node {
             schema["properties"][name] = declared.clone();
         }
     }
-    let mut inputs = source.root(&schema);
+    let mut inputs = source.root(&schema, Traits::default());
     let Kind::Object(object) = &mut inputs.kind else { return Node::plain(Kind::Object(Default::default())) };
     for field in &mut object.fields {
         // What a resource only reports, such as its parent's id, a listing may take.

@@ -97,7 +97,6 @@ pub(crate) fn top_level_attribute(type_name: &TypeName, property: &str) -> Strin
         "provider" => "provider_name".into(),
         "lifecycle" => "lifecycle_config".into(),
         "count" => "count_value".into(),
-        "region" => "aws_region".into(),
         "depends_on" | "for_each" | "timeouts" | "tags_all" => name + "_value",
         _ => name,
     }

@@ -89,10 +89,21 @@ pub struct Rules {
 /// A value that Terraform holds as JSON text.
 #[derive(Debug)]
 pub struct JsonText {
-    /// Text that is no JSON object or array goes as a string.
-    pub accepts_text: bool,
+    /// Which texts are JSON, and which go as strings.
+    pub accepts: Accepts,
     pub(crate) deferred: Option<Deferred>,
     pub(crate) structure: OnceLock<Box<Node>>,
+}
+
+/// What a property that is held as JSON text takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Accepts {
+    /// Only JSON.
+    Json,
+    /// Any JSON value; other text is a string.
+    JsonOrText,
+    /// A JSON object; other text is a string.
+    ObjectOrText,
 }
 
 impl JsonText {
@@ -142,8 +153,10 @@ pub struct Object {
     pub fields: Vec<Field>,
     /// The alternatives, where the object is a union.
     pub branches: Vec<Branch>,
-    /// Pairs of properties that a read returns together and a write refuses together.
+    /// Pairs of properties by which a read says one thing twice.
     pub twins: Vec<[String; 2]>,
+    /// A write may hold only one of each pair.
+    pub refuses_twins: bool,
 }
 
 /// One alternative of a union, by property name.
@@ -156,6 +169,12 @@ pub struct Branch {
 }
 
 impl Object {
+    /// The property that says the same as this one.
+    pub fn twin_of(&self, property: &str) -> Option<&str> {
+        let [one, other] = self.twins.iter().find(|pair| pair.iter().any(|name| name == property))?;
+        Some(if one == property { other } else { one })
+    }
+
     /// Whether two properties belong to different branches, and to none together.
     pub fn are_rivals(&self, one: &Arc<str>, other: &Arc<str>) -> bool {
         let holding = |name| self.branches.iter().filter(move |branch| branch.members.contains(name));
@@ -174,6 +193,8 @@ pub struct Field {
     pub attribute: Arc<str>,
     /// The service needs it wherever its parent is present.
     pub required: bool,
+    /// It is required whichever way the schema is read, so the CLI may demand it.
+    pub required_outright: bool,
     /// Its values.
     pub node: Node,
 }

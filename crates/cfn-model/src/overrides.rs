@@ -31,6 +31,7 @@ pub(crate) enum Shape {
     List,
     Set,
     String,
+    Bool,
     Json,
 }
 
@@ -76,6 +77,7 @@ pub(crate) struct Override {
     pub key: Option<String>,
     pub transform: Option<String>,
     pub twins: Vec<[String; 2]>,
+    pub refuses_twins: Option<bool>,
 
     pub plural: Option<String>,
     pub global: Option<bool>,
@@ -102,7 +104,7 @@ impl Override {
             ($($key:ident)*) => { $(if later.$key.is_some() { self.$key.clone_from(&later.$key); })* };
         }
         take!(name shape required read_only write_only create_only sent_on_change send_default secret volatile arn);
-        take!(marker choice ordered bag key transform plural global serial tags);
+        take!(marker choice ordered bag key transform refuses_twins plural global serial tags);
         self.twins.extend_from_slice(&later.twins);
         self.tag_template.extend(later.tag_template.clone());
     }

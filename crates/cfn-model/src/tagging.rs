@@ -62,9 +62,7 @@ impl Tagging {
                 .collect(),
             form,
             template: said.tag_template.iter().map(|(name, value)| (name.clone(), value.to_json())).collect(),
-            is_updatable: !tags.traits.create_only
-                && tagging["tagUpdatable"] != false
-                && document["handlers"].get("update").is_some(),
+            is_updatable: !tags.traits.create_only && tagging["tagUpdatable"] != false,
         })
     }
 }

@@ -3,7 +3,7 @@
 use crate::{Field, Kind, Node};
 
 /// Endings, in lower case, of the names of secrets.
-const SECRET_ENDINGS: [&str; 24] = [
+const SECRET_ENDINGS: [&str; 25] = [
     "accesskey",
     "apikey",
     "apikeyvalue",
@@ -11,9 +11,9 @@ const SECRET_ENDINGS: [&str; 24] = [
     "authenticationkey",
     "authkey",
     "clientkey",
-    "connectionstring",
-    "credential",
-    "credentials",
+    "authorizationcode",
+    "authenticationcredentials",
+    "streamkey",
     "keytab",
     "passphrase",
     "passwd",
@@ -28,11 +28,12 @@ const SECRET_ENDINGS: [&str; 24] = [
     "sharedkey",
     "signingkey",
     "token",
+    "tokenvalue",
 ];
 
 /// Tokens that authorise nothing.
-const PLAIN_TOKENS: [&str; 6] =
-    ["clienttoken", "creationtoken", "idempotencytoken", "locktoken", "requesttoken", "updatetoken"];
+const PLAIN_TOKENS: [&str; 7] =
+    ["clienttoken", "creationtoken", "idempotencytoken", "locktoken", "requesttoken", "updatetoken", "versiontoken"];
 
 pub(crate) fn is_secret(path: &[String], node: &Node) -> bool {
     let name = path.last().map(|name| name.to_ascii_lowercase()).unwrap_or_default();

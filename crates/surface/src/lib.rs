@@ -1,1 +1,9 @@
-//! The Terraform schemas of the registry's types.
+//! The Terraform schemas of the registry's types: all that the CLI sees of a [`cfn_model::Model`].
+
+mod attributes;
+mod describe;
+mod schemas;
+
+pub use attributes::type_of;
+pub use describe::describe;
+pub use schemas::{data_source, identity, list_resource, plural_data_source, resource, with_timeouts};
