@@ -1,1 +1,33 @@
-//! A local Cloud Control.
+//! A local Cloud Control. It works from raw registry documents and shares no code with the engine, so that the two
+//! can disagree.
+//!
+//! [`Service`] is the service itself: synchronous, deterministic, and told the time by its caller. [`Server`] puts one
+//! on a loopback port. [`sample`] makes valid models for tests.
+
+mod error;
+mod http;
+mod invent;
+mod pointer;
+mod quirks;
+mod registry;
+pub mod sample;
+mod schema;
+mod service;
+mod store;
+mod text;
+mod validate;
+
+pub use error::ApiError;
+pub use http::{Call, Server, Traffic};
+pub use pointer::Pointer;
+pub use quirks::Quirks;
+pub use registry::Registry;
+pub use schema::Schema;
+pub use service::{Action, Context, Event, Fault, Page, Resource, Service, Settings, Status};
+pub use store::StoreError;
+
+/// The account that owns everything, unless [`Settings::account`] says otherwise.
+pub const ACCOUNT: &str = "123456789012";
+
+/// The region of a call that names none.
+pub const REGION: &str = "us-east-1";

@@ -1,0 +1,48 @@
+//! The types that a sandbox serves.
+
+use std::collections::HashMap;
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+
+use cfn_model::Catalog;
+
+use crate::Schema;
+
+/// A catalog whose documents are parsed on first use. Any number of services can share one.
+pub struct Registry {
+    catalog: Catalog,
+    parsed: Mutex<HashMap<String, Arc<Schema>>>,
+}
+
+impl Registry {
+    /// Serves the types of a catalog.
+    pub fn new(catalog: Catalog) -> Arc<Self> {
+        Arc::new(Self { catalog, parsed: Mutex::default() })
+    }
+
+    /// The built-in types, shared by the whole process.
+    pub fn builtin() -> Arc<Self> {
+        static BUILTIN: LazyLock<Arc<Registry>> = LazyLock::new(|| Registry::new(Catalog::builtin()));
+        Arc::clone(&BUILTIN)
+    }
+
+    /// Every type's name.
+    pub fn type_names(&self) -> Vec<String> {
+        self.catalog.type_names().map(str::to_owned).collect()
+    }
+
+    /// One type, if the catalog has it.
+    pub fn schema(&self, type_name: &str) -> Option<Arc<Schema>> {
+        let mut parsed = self.parsed.lock().unwrap_or_else(PoisonError::into_inner);
+        if !parsed.contains_key(type_name) {
+            parsed.insert(type_name.to_owned(), Arc::new(Schema::new(self.catalog.document(type_name)?)));
+        }
+        parsed.get(type_name).cloned()
+    }
+
+    /// The other types of a type's service.
+    pub(crate) fn siblings(&self, schema: &Schema) -> Vec<Arc<Schema>> {
+        let prefix = schema.name.trim_end_matches(|letter| letter != ':');
+        let names = self.catalog.type_names().filter(|name| name.starts_with(prefix) && *name != schema.name);
+        names.filter_map(|name| self.schema(name)).collect()
+    }
+}

@@ -1,0 +1,216 @@
+//! Cloud Control itself, with no I/O but its file and no clock but its caller's.
+
+mod backstage;
+mod patch;
+mod reads;
+mod requests;
+mod writes;
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde_json::Value;
+
+pub use self::backstage::Fault;
+use self::backstage::{Hook, PendingFault};
+pub use self::reads::{Page, Resource};
+use self::requests::Requests;
+pub use self::requests::{Event, Status};
+use crate::quirks::Habits;
+use crate::store::{Shelf, Store};
+use crate::{ACCOUNT, ApiError, Quirks, REGION, Registry, Schema, StoreError};
+
+const MAX_DOCUMENT: usize = 262_144;
+const MAX_IDENTIFIER: usize = 1024;
+
+/// Services whose resources are the same from every region.
+const GLOBAL_SERVICES: [&str; 4] = ["IAM", "CloudFront", "Route53", "Organizations"];
+
+/// How a service behaves.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    /// Decides the identifiers, and which properties each quirk touches.
+    pub seed: u64,
+    /// How reads differ from writes.
+    pub quirks: Quirks,
+    /// How long a create, an update or a delete stays in progress.
+    pub duration: Duration,
+    /// The most resources on a page of a list.
+    pub page_size: usize,
+    /// The account in ARNs, and in answers about the caller.
+    pub account: String,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        let account = ACCOUNT.to_owned();
+        Self { seed: 0, quirks: Quirks::default(), duration: Duration::ZERO, page_size: 100, account }
+    }
+}
+
+/// Where and when a call is made.
+#[derive(Clone, Copy, Debug)]
+pub struct Context<'a> {
+    /// The region.
+    pub region: &'a str,
+    /// The time since the Unix epoch.
+    pub now: Duration,
+}
+
+impl Context<'static> {
+    /// A call in the default region.
+    pub fn at(now: Duration) -> Self {
+        Self { region: REGION, now }
+    }
+}
+
+/// One of Cloud Control's calls.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    /// `CreateResource`.
+    Create,
+    /// `GetResource`.
+    Get,
+    /// `UpdateResource`.
+    Update,
+    /// `DeleteResource`.
+    Delete,
+    /// `ListResources`.
+    List,
+    /// `GetResourceRequestStatus`.
+    Status,
+    /// `CancelResourceRequest`.
+    Cancel,
+}
+
+/// A Cloud Control with one account. A change takes effect when it is accepted; its request ends later.
+pub struct Service {
+    /// They may be changed between calls.
+    pub settings: Settings,
+    registry: Arc<Registry>,
+    registered: HashMap<String, Arc<Schema>>,
+    store: Store,
+    requests: Requests,
+    /// The identifiers and read-only strings of the resources.
+    made_up: HashSet<String>,
+    faults: Vec<PendingFault>,
+    write_hooks: HashMap<String, Hook>,
+    read_hooks: HashMap<String, Hook>,
+}
+
+impl Service {
+    /// An empty account that lives in memory. It is cheap to make.
+    pub fn new(registry: Arc<Registry>, settings: Settings) -> Self {
+        Self {
+            settings,
+            registry,
+            registered: HashMap::new(),
+            store: Store::default(),
+            requests: Requests::default(),
+            made_up: HashSet::new(),
+            faults: Vec::new(),
+            write_hooks: HashMap::new(),
+            read_hooks: HashMap::new(),
+        }
+    }
+
+    /// An account that is kept in a file, which is made if need be and locked until the service is dropped.
+    pub fn open(path: &Path, registry: Arc<Registry>, settings: Settings) -> Result<Self, StoreError> {
+        let mut service = Self { store: Store::open(path)?, ..Self::new(registry, settings) };
+        for ((_, type_name), resources) in &service.store.shelves {
+            if let Ok(schema) = service.schema(type_name) {
+                service.made_up.extend(resources.values().flat_map(|model| assigned_strings(&schema, model)));
+            }
+        }
+        Ok(service)
+    }
+
+    /// The schema by which a type is served.
+    pub fn schema(&self, type_name: &str) -> Result<Arc<Schema>, ApiError> {
+        let found = self.registered.get(type_name).cloned().or_else(|| self.registry.schema(type_name));
+        found.ok_or_else(|| ApiError::new("TypeNotFoundException", format!("The type '{type_name}' cannot be found.")))
+    }
+
+    /// Every type that is served, in order.
+    pub fn type_names(&self) -> Vec<String> {
+        let mut names = self.registry.type_names();
+        names.extend(self.registered.keys().cloned());
+        names.sort_unstable();
+        names.dedup();
+        names
+    }
+
+    fn schema_handling(&self, type_name: &str, handler: &str) -> Result<Arc<Schema>, ApiError> {
+        let schema = self.schema(type_name)?;
+        if !schema.handles(handler) {
+            let message = format!("Resource type {type_name} does not support {} action", handler.to_uppercase());
+            return Err(ApiError::new("UnsupportedActionException", message));
+        }
+        Ok(schema)
+    }
+
+    fn habits<'a>(&self, schema: &'a Schema) -> Habits<'a> {
+        Habits { schema, quirks: self.settings.quirks, seed: self.settings.seed }
+    }
+
+    fn keep(&mut self, schema: &Schema, region: &str, identifier: &str, model: Option<Value>) -> Result<(), ApiError> {
+        self.made_up.extend(model.iter().flat_map(|model| assigned_strings(schema, model)));
+        self.store.set(&shelf(region, &schema.name), identifier, model).map_err(|error| {
+            ApiError::new("GeneralServiceException", format!("The sandbox cannot write its file: {error}"))
+        })
+    }
+
+    /// Whether a string is one that the sandbox assigned, perhaps with more after it, as in `${bucket.arn}/*`.
+    fn is_made_up(&self, string: &str) -> bool {
+        let ends = string.match_indices(['/', ':']).map(|(at, _)| at).take(16);
+        ends.chain([string.len()]).any(|end| self.made_up.contains(&string[..end]))
+    }
+}
+
+fn shelf(region: &str, type_name: &str) -> Shelf {
+    let global = type_name.split("::").nth(1).is_some_and(|service| GLOBAL_SERVICES.contains(&service));
+    (if global { "global" } else { region }.to_owned(), type_name.to_owned())
+}
+
+fn assigned_strings(schema: &Schema, model: &Value) -> Vec<String> {
+    let mut pending: Vec<_> =
+        schema.identifier.iter().chain(&schema.read_only).flat_map(|it| it.values(model)).collect();
+    let mut found = Vec::new();
+    while let Some(value) = pending.pop() {
+        match value {
+            // Short ones, such as a version or a status, could as well be the caller's own mistake.
+            Value::String(string) if string.len() >= 8 => found.push(string.clone()),
+            Value::Array(items) => pending.extend(items),
+            Value::Object(members) => pending.extend(members.values()),
+            _ => {}
+        }
+    }
+    found
+}
+
+fn check_length(member: &str, text: &str, longest: usize) -> Result<(), ApiError> {
+    if (1..=longest).contains(&text.chars().take(longest + 1).count()) {
+        return Ok(());
+    }
+    Err(ApiError::invalid(format!("Value at '{member}' must have a length between 1 and {longest}")))
+}
+
+fn parse_document(member: &str, text: &str) -> Result<Value, ApiError> {
+    check_length(member, text, MAX_DOCUMENT)?;
+    serde_json::from_str(text).map_err(|error| ApiError::invalid(format!("Value at '{member}' is not JSON: {error}")))
+}
+
+/// Takes an identifier as its parts joined by `|`, or as a JSON object, and gives the joined form.
+fn parse_identifier(schema: &Schema, text: &str) -> Result<String, ApiError> {
+    check_length("identifier", text, MAX_IDENTIFIER)?;
+    if let Some(joined) = serde_json::from_str(text).ok().and_then(|object| schema.identifier_of(&object)) {
+        return Ok(joined);
+    }
+    if text.split('|').count() < schema.identifier.len() {
+        let parts: Vec<_> = schema.identifier.iter().map(ToString::to_string).collect();
+        return Err(ApiError::invalid(format!("Identifier {text} is not valid for identifier [{}]", parts.join(", "))));
+    }
+    Ok(text.to_owned())
+}

@@ -1,0 +1,219 @@
+//! Creating, updating and deleting.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use fastrand::Rng;
+use serde_json::Value;
+
+use super::requests::Outcome;
+use super::{
+    Action, Context, Event, Fault, Service, Status, check_length, parse_document, parse_identifier, patch, shelf,
+};
+use crate::invent::Inventor;
+use crate::schema::{covered, without};
+use crate::validate::Validator;
+use crate::{ApiError, Schema, text};
+
+const MAX_CLIENT_TOKEN: usize = 128;
+
+/// What a write would do, worked out before any fault has its say.
+struct Change {
+    /// The identifier to report if the write has no effect.
+    subject: Option<String>,
+    /// The resource that goes.
+    remove: Option<String>,
+    /// The resource that comes.
+    store: Option<(String, Value)>,
+    /// An error code and a message, if the handler refuses.
+    failure: Option<(String, String)>,
+}
+
+/// The parts of a call that every write has.
+struct Write<'a> {
+    action: Action,
+    context: Context<'a>,
+    type_name: &'a str,
+    client_token: Option<&'a str>,
+    /// The other arguments, by which a repeated call is recognised.
+    arguments: [&'a str; 2],
+}
+
+impl Service {
+    /// `CreateResource`. `desired_state` is JSON text.
+    pub fn create(
+        &mut self,
+        context: Context,
+        type_name: &str,
+        desired_state: &str,
+        client_token: Option<&str>,
+    ) -> Result<Event, ApiError> {
+        let write = Write { action: Action::Create, context, type_name, client_token, arguments: ["", desired_state] };
+        self.submit(write, "create", |service, schema| {
+            let mut model = parse_document("desiredState", desired_state)?;
+            service.validate(schema, &model)?;
+            let named = schema.identifier_of(&model).is_some();
+            service.inventor(schema, context).christen(&mut model);
+            service.store.serial += 1;
+            service.settle(schema, &mut model);
+            service.inventor(schema, context).complete(&mut model);
+            let mut change = service.storing(schema, context, None, model)?;
+            change.subject = change.subject.or(change.store.as_ref().filter(|_| named).map(|(it, _)| it.clone()));
+            Ok(change)
+        })
+    }
+
+    /// `UpdateResource`. `patch_document` is JSON text.
+    pub fn update(
+        &mut self,
+        context: Context,
+        type_name: &str,
+        identifier: &str,
+        patch_document: &str,
+        client_token: Option<&str>,
+    ) -> Result<Event, ApiError> {
+        let arguments = [identifier, patch_document];
+        let write = Write { action: Action::Update, context, type_name, client_token, arguments };
+        self.submit(write, "update", |service, schema| {
+            let (identifier, shelf) = (parse_identifier(schema, identifier)?, shelf(context.region, type_name));
+            service.requests.check_idle(shelf.clone(), &identifier, context.now)?;
+            let current = without(&service.read(schema, context.region, &identifier)?, &schema.read_only);
+            let mut model = patch::apply(schema, &current, patch_document)?;
+            if service.settings.quirks.forgets_create_only {
+                service.validate(schema, &model)?;
+            }
+            let stored = service.store.get(&shelf, &identifier).cloned().unwrap_or_default();
+            let hidden = schema.write_only.iter().filter(|it| covered(&schema.create_only, it.steps()));
+            let fixed = schema.create_only.iter().filter(|it| covered(&schema.write_only, it.steps()));
+            hidden.chain(fixed).for_each(|pointer| pointer.carry(&stored, &mut model));
+            service.validate(schema, &model)?;
+            service.settle(schema, &mut model);
+            schema.identifier.iter().chain(&schema.read_only).for_each(|pointer| pointer.carry(&stored, &mut model));
+            let mut inventor = service.inventor(schema, context);
+            if service.settings.quirks.bumps_versions {
+                inventor.bump(&mut model);
+            }
+            inventor.complete(&mut model);
+            service.storing(schema, context, Some(identifier), model)
+        })
+    }
+
+    /// `DeleteResource`. Deleting what is not there is accepted, and fails with `NotFound`.
+    pub fn delete(
+        &mut self,
+        context: Context,
+        type_name: &str,
+        identifier: &str,
+        client_token: Option<&str>,
+    ) -> Result<Event, ApiError> {
+        let write = Write { action: Action::Delete, context, type_name, client_token, arguments: [identifier, ""] };
+        self.submit(write, "delete", |service, schema| {
+            let (identifier, shelf) = (parse_identifier(schema, identifier)?, shelf(context.region, type_name));
+            let missing = service.store.get(&shelf, &identifier).is_none();
+            service.requests.check_idle(shelf, &identifier, context.now)?;
+            let failure = missing.then(|| ("NotFound".to_owned(), ApiError::not_found(type_name, &identifier).message));
+            Ok(Change { subject: Some(identifier.clone()), remove: Some(identifier), store: None, failure })
+        })
+    }
+
+    fn submit(
+        &mut self,
+        write: Write,
+        handler: &str,
+        work_out: impl FnOnce(&mut Self, &Schema) -> Result<Change, ApiError>,
+    ) -> Result<Event, ApiError> {
+        let Write { action, context, type_name, client_token, arguments } = write;
+        self.under_fault(action, type_name, |service, fault| {
+            let schema = service.schema_handling(type_name, handler)?;
+            let client = client_token.map(|token| (token, digest((handler, context.region, type_name, arguments))));
+            if let Some((token, digest)) = client {
+                check_length("clientToken", token, MAX_CLIENT_TOKEN)?;
+                if let Some(answer) = service.requests.repeat(token, digest, context.now) {
+                    return answer;
+                }
+            }
+            service.store.serial += 1;
+            let change = work_out(service, &schema)?;
+            let Outcome { identifier, failure } = service.carry_out(&schema, context.region, change, fault)?;
+            let status = if failure.is_some() { Status::Failed } else { Status::Success };
+            let (error_code, message) = failure.unzip();
+            let request_token = text::uuid(&mut service.rng().fork());
+            let (type_name, time) = (type_name.to_owned(), context.now.saturating_add(service.settings.duration));
+            let last = Event { type_name, identifier, request_token, action, status, time, error_code, message };
+            Ok(service.requests.accept(shelf(context.region, &schema.name), client, context.now, last))
+        })
+    }
+
+    fn carry_out(
+        &mut self,
+        schema: &Schema,
+        region: &str,
+        change: Change,
+        fault: Option<Fault>,
+    ) -> Result<Outcome, ApiError> {
+        let Change { subject, remove, store, failure } = change;
+        let identifier = store.as_ref().map(|(identifier, _)| identifier.clone()).or(subject.clone());
+        let failure = match fault {
+            Some(Fault::Fail { code, message }) => {
+                return Ok(Outcome { identifier: subject, failure: Some((code, message)) });
+            }
+            _ if failure.is_some() => return Ok(Outcome { identifier: subject, failure }),
+            Some(Fault::Ignore) => return Ok(Outcome { identifier: subject.or(identifier), failure: None }),
+            Some(Fault::FailAfterwards { code, message }) => Some((code, message)),
+            _ => None,
+        };
+        let remove = remove.filter(|old| store.as_ref().is_none_or(|(new, _)| new != old));
+        if let Some((identifier, model)) = store {
+            self.keep(schema, region, &identifier, Some(model))?;
+        }
+        if let Some(identifier) = remove {
+            self.keep(schema, region, &identifier, None)?;
+        }
+        Ok(Outcome { identifier, failure })
+    }
+
+    /// The change that stores a model, in place of the resource `old` if there is one.
+    fn storing(
+        &mut self,
+        schema: &Schema,
+        context: Context,
+        old: Option<String>,
+        mut model: Value,
+    ) -> Result<Change, ApiError> {
+        if let Some(hook) = self.write_hooks.get_mut(&schema.name) {
+            hook(&mut model);
+        }
+        let identifier = schema.identifier_of(&model).or(old.clone());
+        let identifier = identifier.ok_or_else(|| ApiError::invalid("The model lacks its primary identifier"))?;
+        let taken = self.store.get(&shelf(context.region, &schema.name), &identifier).is_some();
+        if taken && old.as_ref() != Some(&identifier) {
+            let message = format!("Resource of type '{}' with identifier '{identifier}' already exists.", schema.name);
+            let failure = Some(("AlreadyExists".to_owned(), message));
+            return Ok(Change { subject: old.or(Some(identifier)), remove: None, store: None, failure });
+        }
+        Ok(Change { subject: old.clone(), remove: old, store: Some((identifier, model)), failure: None })
+    }
+
+    fn validate(&self, schema: &Schema, model: &Value) -> Result<(), ApiError> {
+        Validator::new(schema).excusing(&|string| self.is_made_up(string)).model(model)
+    }
+
+    fn settle(&self, schema: &Schema, model: &mut Value) {
+        self.habits(schema).on_write(model, &|model| self.validate(schema, &without(model, &schema.read_only)).is_ok());
+    }
+
+    /// Randomness that the seed and the number of writes so far decide.
+    fn rng(&self) -> Rng {
+        Rng::with_seed(digest((self.settings.seed, self.store.serial)))
+    }
+
+    pub(super) fn inventor<'a>(&'a self, schema: &'a Schema, context: Context<'a>) -> Inventor<'a> {
+        let Context { region, now } = context;
+        Inventor { registry: &self.registry, schema, region, account: &self.settings.account, now, rng: self.rng() }
+    }
+}
+
+fn digest(subject: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    subject.hash(&mut hasher);
+    hasher.finish()
+}
