@@ -1,0 +1,13 @@
+//! The binary, end to end: under a real OpenTofu or Terraform, against a sandbox.
+
+mod loading;
+
+use testbed::Workspace;
+
+const BINARY: &str = env!("CARGO_BIN_EXE_terraform-provider-awscc");
+
+/// An initialised project with this build installed as `hashicorp/awscc`.
+#[track_caller]
+fn workspace() -> Workspace {
+    Workspace::new(BINARY)
+}

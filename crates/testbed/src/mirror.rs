@@ -1,0 +1,46 @@
+//! Offers a provider binary to both CLIs as `hashicorp/awscc`.
+
+use std::env::consts::{ARCH, EXE_SUFFIX, OS};
+use std::ffi::OsString;
+use std::path::Path;
+use std::{fs, io};
+
+/// The version that the provider is installed as.
+pub const VERSION: &str = "1.96.0";
+
+/// Makes a mirror and a CLI configuration under `root`, and returns the variables that make a CLI use only those.
+pub fn install_in_mirror(root: &Path, provider: &Path) -> io::Result<Vec<(&'static str, OsString)>> {
+    let os = if OS == "macos" { "darwin" } else { OS };
+    let architecture = match ARCH {
+        "x86_64" => "amd64",
+        "aarch64" => "arm64",
+        other => other,
+    };
+    let mirror = root.join("mirror");
+    for registry in ["registry.terraform.io", "registry.opentofu.org"] {
+        let package = mirror.join(format!("{registry}/hashicorp/awscc/{VERSION}/{os}_{architecture}"));
+        fs::create_dir_all(&package)?;
+        place(provider, &package.join(format!("terraform-provider-awscc_v{VERSION}{EXE_SUFFIX}")))?;
+    }
+    let configuration = root.join("cli.tfrc");
+    let path = serde_json::Value::from(mirror.to_string_lossy());
+    fs::write(&configuration, format!("provider_installation {{\n  filesystem_mirror {{ path = {path} }}\n}}\n"))?;
+    Ok(vec![
+        ("TF_CLI_CONFIG_FILE", configuration.into()),
+        ("CHECKPOINT_DISABLE", "1".into()),
+        ("AWSCC_TEST_PROVIDER", std::path::absolute(provider)?.into()),
+    ])
+}
+
+/// A script stands in for the binary, because every CLI command first computes a checksum of the whole package.
+#[cfg(unix)]
+fn place(_provider: &Path, at: &Path) -> io::Result<()> {
+    use std::os::unix::fs::PermissionsExt;
+    fs::write(at, "#!/bin/sh\nexec \"$AWSCC_TEST_PROVIDER\" \"$@\"\n")?;
+    fs::set_permissions(at, fs::Permissions::from_mode(0o755))
+}
+
+#[cfg(not(unix))]
+fn place(provider: &Path, at: &Path) -> io::Result<()> {
+    fs::copy(provider, at).map(drop)
+}
