@@ -75,13 +75,13 @@ impl CliConfig {
         let offering = |kind| block.get(kind).into_iter().filter(|method| self.offers(method));
         let (ours, others): (Vec<_>, Vec<_>) = offering("filesystem_mirror")
             .partition(|method| method.texts("path").iter().any(|path| files::same(Path::new(path), mirror)));
-        let exclude = format!("`exclude = [\"*/{SOURCE}\"]`");
+        let exclude = format!("`exclude = [\"{SOURCE}\"]`");
         if ours.is_empty() {
             let path = serde_json::Value::from(mirror.to_string_lossy()).to_string();
             return Some(format!(
                 "its `provider_installation` block makes `init` bypass this project's mirror. Add this to the block, and \
                  {exclude} to its other methods:\n  filesystem_mirror {{\n    path    = {path}\n    include = \
-                 [\"*/{SOURCE}\"]\n  }}"
+                 [\"{SOURCE}\"]\n  }}"
             ));
         }
         (!others.is_empty() || REMOTE_METHODS.into_iter().flat_map(offering).next().is_some()).then(|| {
@@ -148,7 +148,7 @@ mod tests {
     #[test]
     fn the_mirror_must_be_the_only_source() {
         check(r#"filesystem_mirror { path = "." } direct {}"#, &["init -upgrade"]);
-        check(r#"filesystem_mirror { path = "." } direct { exclude = ["*/HashiCorp/awscc"] }"#, &[]);
+        check(r#"filesystem_mirror { path = "." } direct { exclude = ["HashiCorp/awscc"] }"#, &[]);
     }
 
     #[test]

@@ -1,5 +1,7 @@
 //! The binary, end to end: under a real OpenTofu or Terraform, against a sandbox.
 
+mod command_line;
+mod install;
 mod loading;
 
 use testbed::Workspace;

@@ -1,0 +1,6 @@
+//! The chores, run as a person runs them.
+#![allow(clippy::unwrap_used)]
+
+mod dist;
+
+const XTASK: &str = env!("CARGO_BIN_EXE_xtask");
