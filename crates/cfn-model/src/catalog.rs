@@ -46,9 +46,14 @@ impl Catalog {
         self.pack.is_none() && self.overrides.project.is_empty()
     }
 
-    /// Whether the project makes the type's model differ from the built-in one.
-    pub fn is_customised(&self, type_name: &str) -> bool {
-        self.addition(type_name).is_some() || self.overrides.customise(type_name)
+    /// Whether the pack has a document for the type that is not the built-in one.
+    pub fn is_extended(&self, type_name: &str) -> bool {
+        self.addition(type_name).is_some()
+    }
+
+    /// Whether the project's overrides speak of the type.
+    pub fn is_overridden(&self, type_name: &str) -> bool {
+        self.overrides.customise(type_name)
     }
 
     /// The served types, in order of their registry names.

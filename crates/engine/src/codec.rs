@@ -1,0 +1,140 @@
+//! Between Terraform's values and Cloud Control's JSON.
+
+use cfn_model::{Field, Json, Kind, Node, Object};
+use serde_json::Map;
+use tf_core::{Number, Value};
+
+use crate::blank::{is_blank, is_overruled, is_void};
+use crate::json_text;
+
+/// What a value is encoded for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    /// With the schema's defaults.
+    Create,
+    /// With only the defaults that the service requires.
+    Update,
+    /// Just as it is, read-only values included.
+    Comparison,
+}
+
+/// The value on the wire, or none if there is nothing to send. Unknowns are left out.
+pub(crate) fn encode(node: &Node, value: &Value, purpose: Purpose) -> Option<Json> {
+    encode_even_if_empty(node, value, purpose).filter(|json| node.traits.marker || !is_empty(node, json))
+}
+
+/// Whether this is an array or an object with nothing in it. JSON text is sent as it is written.
+pub(crate) fn is_empty(node: &Node, json: &Json) -> bool {
+    let has_nothing = json.as_array().is_some_and(Vec::is_empty) || json.as_object().is_some_and(Map::is_empty);
+    has_nothing && !matches!(node.kind, Kind::Json(_))
+}
+
+pub(crate) fn encode_even_if_empty(node: &Node, value: &Value, purpose: Purpose) -> Option<Json> {
+    Some(match (&node.kind, value) {
+        (Kind::Json(_), Value::String(text)) if text.is_empty() => return None,
+        (Kind::Json(json), Value::String(text)) => json_text::to_wire(json.accepts, text),
+        (Kind::Array(array), Value::List(elements)) => {
+            // A list of nothing but empty objects is sent only where the schema demands an element.
+            let keeps_all = node.rules.min.is_some_and(|min| min >= 1.0) && is_blank(node, value);
+            let sent = elements.iter().filter(|element| keeps_all || !is_void(&array.item, element));
+            sent.filter_map(|element| encode_even_if_empty(&array.item, element, purpose)).collect()
+        }
+        (Kind::Map(item), Value::Map(entries)) => entries
+            .iter()
+            .filter_map(|(key, entry)| Some((key.clone(), encode_even_if_empty(item, entry, purpose)?)))
+            .collect(),
+        (Kind::Object(object), Value::Object(_)) => encode_object(object, value, purpose).into(),
+        (_, Value::String(text)) => text.as_str().into(),
+        (_, Value::Bool(flag)) => (*flag).into(),
+        (_, Value::Number(number)) => Json::Number(number.to_string().parse().ok()?),
+        _ => return None,
+    })
+}
+
+fn encode_object(object: &Object, value: &Value, purpose: Purpose) -> Map<String, Json> {
+    let is_sent = |field: &&Field| purpose == Purpose::Comparison || !field.node.traits.read_only;
+    let mut members = Map::new();
+    for field in object.fields.iter().filter(is_sent).filter(|field| !is_overruled(object, field, value)) {
+        let member = value.get(&field.attribute);
+        // Defaults must not turn an object that says "none" into something.
+        let says_none = member.as_str().is_none() && is_blank(&field.node, member);
+        let encoded = match (field.required, says_none) {
+            (true, _) => encode_even_if_empty(&field.node, member, purpose),
+            (false, true) => None,
+            (false, false) => encode(&field.node, member, purpose),
+        };
+        members.extend(encoded.map(|json| (field.property.to_string(), json)));
+    }
+    add_defaults(object, value, &mut members, purpose);
+    members
+}
+
+pub(crate) fn add_defaults(object: &Object, value: &Value, members: &mut Map<String, Json>, purpose: Purpose) {
+    for field in &object.fields {
+        let Some(default) = &field.node.default else { continue };
+        let is_due = match purpose {
+            Purpose::Create => field.required || !is_empty(&field.node, default),
+            Purpose::Update => field.required,
+            Purpose::Comparison => false,
+        };
+        let is_unset = matches!(value.get(&field.attribute), Value::Null | Value::Unknown);
+        let is_sent = |other: &Field| members.contains_key(&*other.property);
+        let has_rival = || object.fields.iter().any(|o| is_sent(o) && object.are_rivals(&field.property, &o.property));
+        if is_due && is_unset && !field.node.traits.read_only && !is_sent(field) && !has_rival() {
+            members.insert(field.property.to_string(), default.clone());
+        }
+    }
+}
+
+/// A resource's properties as attributes. What does not fit its schema is null.
+pub fn attributes(root: &Node, properties: &Json) -> Value {
+    match decode(root, properties) {
+        object @ Value::Object(_) => object.unknowns_as_null(),
+        _ => Value::Object(tf_core::Object::new()),
+    }
+}
+
+/// Attributes as properties, with nothing added.
+pub fn properties(root: &Node, attributes: &Value) -> Json {
+    encode_even_if_empty(root, attributes, Purpose::Comparison).unwrap_or_else(|| Map::new().into())
+}
+
+/// Reads an answer as leniently as it can. What cannot be made to fit is unknown.
+pub(crate) fn decode(node: &Node, json: &Json) -> Value {
+    let text = || json_text::scalar_text(json);
+    match (&node.kind, json) {
+        (_, Json::Null) => Value::Null,
+        (Kind::String, Json::String(text)) => text.as_str().into(),
+        (Kind::String, _) => text().map_or_else(|| json.to_string(), Into::into).into(),
+        (Kind::Json(_), Json::String(text)) if text.is_empty() => Value::Null,
+        (Kind::Json(shape), _) => json_text::from_wire(shape.accepts, json).into(),
+        (_, Json::String(text)) if text.is_empty() => Value::Null,
+        (Kind::Integer | Kind::Number, _) => {
+            text().and_then(|t| Number::parse(&t)).map_or(Value::Unknown, Value::Number)
+        }
+        (Kind::Bool, _) => text().and_then(|t| t.to_lowercase().parse().ok()).map_or(Value::Unknown, Value::Bool),
+        (Kind::Array(array), Json::Array(elements)) => {
+            let decoded: Vec<_> =
+                elements.iter().map(|each| decode(&array.item, each)).filter(|v| !v.is_null()).collect();
+            if decoded.iter().any(Value::is_unknown) { Value::Unknown } else { Value::List(decoded) }
+        }
+        (Kind::Map(item), Json::Object(entries)) => {
+            let decoded = entries.iter().map(|(key, entry)| (key.clone(), decode(item, entry)));
+            Value::Map(decoded.filter(|(_, entry)| !entry.is_null()).collect())
+        }
+        (Kind::Object(object), Json::Object(members)) => {
+            Value::object(object.fields.iter().filter_map(|field| {
+                Some((field.attribute.clone(), decode(&field.node, members.get(&*field.property)?)))
+            }))
+        }
+        (_, Json::Array(elements)) if elements.is_empty() => Value::Null,
+        (_, Json::String(text)) if let Some(inner) = json_text::container(text) => decode(node, &inner),
+        (Kind::Array(array), lone) => match decode(&array.item, lone) {
+            Value::Object(members) if members.is_empty() && !is_empty(node, lone) => Value::Unknown,
+            Value::Unknown => Value::Unknown,
+            element if is_void(&array.item, &element) => Value::Null,
+            element => Value::List(vec![element]),
+        },
+        _ => Value::Unknown,
+    }
+}

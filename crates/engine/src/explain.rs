@@ -1,0 +1,131 @@
+//! Puts what AWS says of a failure in the user's terms.
+
+use cfn_model::{Json, Kind, Model, Node};
+use tf_core::{Path, Step, Value};
+
+use crate::json_text::{container, scalar_text};
+use crate::{Config, Planned, Prior};
+
+/// Shorter secrets would match ordinary words and numbers.
+const MIN_REDACTED: usize = 4;
+
+/// The attributes that a message names, by pointer or by property name.
+pub fn attributes_named(model: &Model, message: &str) -> Vec<Path> {
+    let mut paths = Vec::new();
+    for word in message.split(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '/' | '#' | '*')) {
+        let is_pointer = word.starts_with(['#', '/']);
+        // An ordinary word such as "Resource" may be a property too; one with an inner capital is meant as one.
+        let is_marked =
+            is_pointer || word.chars().skip(1).any(char::is_uppercase) || message.contains(&format!("[{word}]"));
+        let pointer = word.trim_start_matches('#').trim_start_matches("/properties").trim_start_matches('/');
+        let path = follow(&model.root, pointer);
+        if is_marked && !path.steps().is_empty() && !paths.contains(&path) {
+            paths.push(path);
+        }
+    }
+    paths
+}
+
+fn follow(mut node: &Node, pointer: &str) -> Path {
+    let mut path = Path::root();
+    for step in pointer.split('/').filter(|step| *step != "*") {
+        if let (Kind::Array(array), Ok(index)) = (&node.kind, step.parse()) {
+            path.push(Step::Index(index));
+            node = &array.item;
+        } else if let Some(field) = node.innermost().property(step) {
+            path.push(Step::Attribute(field.attribute.clone()));
+            node = &field.node;
+        } else {
+            break;
+        }
+    }
+    path
+}
+
+/// The message less any configured secret that it quotes.
+pub fn redact(model: &Model, config: &Value, message: &str) -> String {
+    let mut secrets = Vec::new();
+    collect_secrets(&model.root, config, false, &mut secrets);
+    for twin in &model.twins {
+        collect_secrets(&model.root, config.get(&twin.value), true, &mut secrets);
+    }
+    // A message may quote a secret as it stood in the request's JSON.
+    let escaped: Vec<_> = secrets.iter().map(|text| Json::from(text.as_str()).to_string()).collect();
+    secrets.extend(escaped.iter().map(|quoted| quoted[1..quoted.len() - 1].to_owned()));
+    secrets.retain(|secret| secret.len() >= MIN_REDACTED);
+    secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
+    secrets.iter().fold(message.to_owned(), |message, secret| message.replace(secret, "(sensitive value)"))
+}
+
+fn collect_secrets(node: &Node, value: &Value, is_secret: bool, found: &mut Vec<String>) {
+    fn scalars(json: &Json, found: &mut Vec<String>) {
+        match json {
+            Json::Array(elements) => elements.iter().for_each(|element| scalars(element, found)),
+            Json::Object(members) => members.values().for_each(|member| scalars(member, found)),
+            scalar => found.extend(scalar_text(scalar).map(Into::into)),
+        }
+    }
+    let (is_secret, item) = (is_secret || node.traits.secret, node.item().unwrap_or(node));
+    match value {
+        Value::String(text) if is_secret => {
+            found.push(text.clone());
+            container(text).iter().for_each(|json| scalars(json, found));
+        }
+        Value::List(elements) => elements.iter().for_each(|element| collect_secrets(item, element, is_secret, found)),
+        Value::Map(entries) => entries.values().for_each(|entry| collect_secrets(item, entry, is_secret, found)),
+        Value::Object(_) => {
+            node.fields()
+                .iter()
+                .for_each(|field| collect_secrets(&field.node, value.get(&field.attribute), is_secret, found));
+        }
+        _ => {}
+    }
+}
+
+/// The attributes that can make the service refuse an update for good.
+#[derive(Debug, Default)]
+pub struct Obstacles {
+    /// Changed, and conditionally create-only.
+    pub conditional: Vec<Path>,
+    /// Required, never read back, and left out of the patch.
+    pub unsendable: Vec<Path>,
+    /// Every top-level attribute that the plan changes.
+    pub changed: Vec<Path>,
+}
+
+/// Looks for what stands in an update's way.
+pub fn obstacles(model: &Model, config: &Config, prior: &Prior, planned: &Planned) -> Obstacles {
+    let mut obstacles = Obstacles::default();
+    model.root.visit_fields(&mut |chain| {
+        let [parents @ .., field] = chain else { return };
+        let traits = field.node.traits;
+        let within = |value| parents.iter().fold(value, |value: &Value, parent| value.get(&parent.attribute));
+        // A path ends at the first collection, whose elements have no names.
+        let named = chain.iter().position(|field| field.node.item().is_some()).map_or(chain.len(), |index| index + 1);
+        let at = |value| chain[..named].iter().fold(value, |value: &Value, field| value.get(&field.attribute));
+        let path: Path = chain[..named].iter().map(|field| Step::Attribute(field.attribute.clone())).collect();
+        let is_changed = !traits.read_only && at(planned) != at(prior);
+        let is_withheld = traits.create_only || traits.sent_on_change || within(config).get(&field.attribute).is_null();
+        let is_unsendable =
+            field.required && traits.write_only && is_withheld && !is_changed && !within(planned).is_null();
+        let is_outermost = parents.last().is_none_or(|parent| !parent.node.traits.conditionally_create_only);
+        for (list, belongs) in [
+            (&mut obstacles.conditional, is_changed && traits.conditionally_create_only && is_outermost),
+            (&mut obstacles.unsendable, is_unsendable),
+            (&mut obstacles.changed, is_changed && parents.is_empty()),
+        ] {
+            if belongs && !list.contains(&path) {
+                list.push(path.clone());
+            }
+        }
+    });
+    obstacles
+}
+
+/// Paths in backquotes, shortened if there are many.
+pub fn list(paths: &[Path]) -> String {
+    const SHOWN: usize = 8;
+    let shown: Vec<_> = paths.iter().take(SHOWN).map(|path| format!("`{path}`")).collect();
+    let more = paths.len().checked_sub(SHOWN).filter(|more| *more > 0).map(|more| format!(" and {more} more"));
+    shown.join(", ") + &more.unwrap_or_default()
+}

@@ -1,0 +1,130 @@
+//! What is sent: the document of a create, and the patch of an update.
+//!
+//! The service reads the resource, drops read-only and write-only values, applies the patch, and validates the whole
+//! result. So a patch is made against a fresh read, and never against state.
+
+mod diff;
+mod merge;
+mod sanitise;
+
+use cfn_model::{Json, Model, Tagging};
+use serde_json::Map;
+use tf_core::Value;
+
+use self::merge::{Merge, strip};
+use crate::at::At;
+use crate::codec::{Purpose, encode_even_if_empty};
+use crate::memory::Fact;
+use crate::plan::twin_is_due;
+use crate::tags::{self, TAGS_ALL, Tags};
+use crate::{Config, Live, Memory, Planned, Prior, TagPolicy};
+
+/// The desired state of a create.
+pub fn desired_state(model: &Model, config: &Config, policy: &TagPolicy) -> Json {
+    let sent = with_twins(model, config, config, Value::NULL);
+    let mut desired = encode_even_if_empty(&model.root, &sent, Purpose::Create).unwrap_or_else(|| Map::new().into());
+    if let Some(tagging) = &model.tagging {
+        let (mut defaults, own) = (policy.defaults.clone(), tags::read(tagging, &mut desired));
+        defaults.retain(|key, _| !own.contains_key(key));
+        tags::put(tagging, &mut desired, defaults);
+    }
+    sanitise::drop_twins(&model.root, &mut desired, &Json::Null);
+    desired
+}
+
+/// An update that has been planned.
+#[derive(Clone, Copy, Debug)]
+#[expect(missing_docs, reason = "the types say it")]
+pub struct Update<'a> {
+    pub model: &'a Model,
+    pub config: &'a Config,
+    pub prior: &'a Prior,
+    pub planned: &'a Planned,
+    pub memory: &'a Memory,
+    pub policy: &'a TagPolicy,
+}
+
+impl Update<'_> {
+    /// The JSON Patch that brings the resource to the plan, or none if it is there: an empty patch hangs the service.
+    pub fn patch(&self, live: &Live) -> Option<Json> {
+        let root = &self.model.root;
+        let mut base = live.0.clone();
+        strip(root, &mut base, &|node| node.traits.read_only || node.traits.write_only);
+
+        // Write-only values are sent again only with a change, so the first pass leaves them out.
+        if self.desired(&base, false) == base {
+            return None;
+        }
+        let mut desired = self.desired(&base, true);
+        let configured = encode_even_if_empty(root, self.config, Purpose::Update).unwrap_or_default();
+        sanitise::drop_forbidden(root, &mut desired, &configured);
+        sanitise::drop_twins(root, &mut desired, &configured);
+        let operations = diff::operations(root, &base, &desired);
+        (!operations.is_empty()).then_some(Json::Array(operations))
+    }
+
+    fn desired(&self, base: &Json, resends: bool) -> Json {
+        let Self { model, config, prior, memory, .. } = *self;
+        let planned = with_twins(model, self.planned, config, prior);
+        let mut stored = prior.0.clone();
+        for twin in model.twins.iter().filter(|twin| !config.get(&twin.value).is_null()) {
+            stored.take(&twin.attribute);
+        }
+        let retags = |tagging: &&Tagging| {
+            let differs = |name: &str| planned.get(name) != prior.get(name);
+            let is_unreadable = || model.root.attribute(&tagging.attribute).is_some_and(|f| f.node.traits.write_only);
+            let is_fixed = model.root.attribute(&tagging.attribute).is_some_and(|f| f.node.traits.create_only);
+            !is_fixed && (differs(&tagging.attribute) || differs(TAGS_ALL) || (resends && is_unreadable()))
+        };
+        let tagging = model.tagging.as_ref().filter(retags);
+
+        let mut own = base.clone();
+        let others = tagging.map(|tagging| self.take_other_tags(tagging, &mut own));
+        let merge = Merge { memory, resends };
+        let mut desired = merge.value(&At::root(&model.root, &planned), &stored, config, Some(&own)).unwrap_or(own);
+        if let (Some(tagging), Some(mut others)) = (tagging, others) {
+            others.extend(tags::all(&planned));
+            tags::put(tagging, &mut desired, others);
+            keep_tags_if_equal(
+                tagging,
+                base,
+                &mut desired,
+                planned.get(&tagging.attribute) == prior.get(&tagging.attribute),
+            );
+        }
+        desired
+    }
+
+    /// Takes out all but the resource's own tags, and returns those that are not ours to change.
+    fn take_other_tags(&self, tagging: &Tagging, properties: &mut Json) -> Tags {
+        let applied = tags::applied_defaults(self.model, tagging, self.prior);
+        let is_owned = |key: &str| self.memory.knows(tags::place().and_text(key), Fact::Owned);
+        let ignored = tags::remove(tagging, properties, |key, _| self.policy.ignores(key) && !is_owned(key));
+        tags::remove(tagging, properties, |key, _| applied.contains_key(key));
+        ignored
+    }
+}
+
+/// Putting tags back moves them, which is no reason for a patch.
+fn keep_tags_if_equal(tagging: &Tagging, base: &Json, desired: &mut Json, own_are_unchanged: bool) {
+    let property = &*tagging.path[0].0;
+    let is_plain = tagging.path.len() == 1 && tagging.template.is_empty();
+    if (is_plain || own_are_unchanged)
+        && tags::read(tagging, &mut base.clone()) == tags::read(tagging, desired)
+        && let (Some(tags), Some(members)) = (base.get(property), desired.as_object_mut())
+    {
+        members.insert(property.into(), tags.clone());
+    }
+}
+
+/// The attributes with each write-only twin that is due in its secret's place.
+fn with_twins(model: &Model, attributes: &Value, config: &Value, prior: &Value) -> Value {
+    let mut sent = attributes.clone();
+    for twin in &model.twins {
+        let value = config.get(&twin.value);
+        if !value.is_null() && (prior.is_null() || twin_is_due(twin, config, prior)) {
+            sent.set(twin.attribute.clone(), value.clone());
+        }
+    }
+    sent
+}

@@ -1,0 +1,126 @@
+//! Plans for lists, sets and maps.
+
+use cfn_model::{Array, Node, Order};
+use tf_core::Value;
+
+use super::unset::anew;
+use super::walk::{Outcome, Scope, Walk};
+use crate::Origin;
+use crate::at::At;
+use crate::blank::{holds, is_blank, is_void};
+use crate::digest::Digest;
+use crate::equivalence::{Blind, transforms_into};
+use crate::matcher::{Fit, Pairs, pair};
+use crate::memory::Fact;
+
+impl Walk<'_> {
+    pub(super) fn array(&mut self, at: &At<'_>, array: &Array, prior: &Value, scope: Scope) -> Outcome {
+        let (config, stored) = (at.ours.elements(), prior.elements());
+        let is_owned = self.memory.knows(at.place, Fact::Owned);
+        if at.ours == prior
+            || (!is_blank(at.node, at.ours) && self.adopts(at, prior))
+            || (!is_owned && transforms_into(at, prior, Blind::Trusted))
+        {
+            return Outcome::same(at.ours);
+        }
+        let mut pairs = pair(array, config, stored);
+        pairs.retain(|partner| partner.fit != Fit::Leftover || !array.is_bag);
+        // Apply pairs again once unknowns are known, and must not contradict this plan.
+        let is_settled = pairs.is_by_key || at.ours.is_wholly_known();
+
+        let mut planned = Vec::with_capacity(config.len());
+        let mut changed = false;
+        for (index, configured) in config.iter().enumerate() {
+            let partner = pairs.partner(index, stored);
+            let here = at.element(array, index, partner);
+            let Some(found) = pairs.partners[index] else {
+                changed |=
+                    !is_void(&array.item, configured) && self.comes_or_goes(&here, configured, "it is a new element");
+                planned.push(if is_void(&array.item, configured) {
+                    configured.clone()
+                } else {
+                    anew(&array.item, configured, partner)
+                });
+                continue;
+            };
+            let is_edited =
+                is_owned && !self.memory.knows(at.place, Fact::Configured(Digest::of(&array.item, configured)));
+            let may_keep = scope.may_keep && (array.is_set || found.index == index);
+            let scope = Scope { may_keep, may_remove: scope.may_remove && is_edited, in_collection: true };
+            let removals = self.removed.len();
+            let outcome = self.value(&here, partner, scope);
+            changed |= outcome.changed;
+            // Where nothing is owned, what the user once set cannot be told from what the service filled in.
+            let is_same_thing = found.fit == Fit::Sure || (found.fit == Fit::Similar && is_owned);
+            planned.push(match is_settled {
+                true if is_same_thing || !outcome.changed => outcome.value,
+                _ => {
+                    self.removed.truncate(removals);
+                    anew(&array.item, configured, if is_settled { partner } else { Value::NULL })
+                }
+            });
+        }
+        for gone in pairs.unpaired().map(|index| &stored[index]).filter(|gone| !is_void(&array.item, gone)) {
+            if !array.is_bag || self.memory.knows(at.place_of(array, gone), Fact::Owned) {
+                changed |= self.comes_or_goes(at, &Value::List(vec![gone.clone()]), "an element goes");
+            }
+        }
+        if self.is_reordered(at, array, &pairs, is_owned) {
+            self.note_change(at, at.node.traits.create_only, "the order differs");
+            changed = true;
+        }
+        if changed {
+            Outcome::changed(Value::List(planned))
+        } else {
+            Outcome::same(&Value::List(planned).unknowns_as_null())
+        }
+    }
+
+    /// Notes that a whole element is added or removed.
+    fn comes_or_goes(&mut self, at: &At<'_>, value: &Value, reason: &'static str) -> bool {
+        let is_fixed = at.node.traits.create_only
+            || (at.node.traits.holds_create_only && value.is_unknown())
+            || holds(at.node, value, &|node| node.traits.create_only);
+        self.note_change(at, is_fixed, reason);
+        true
+    }
+
+    fn is_reordered(&self, at: &At<'_>, array: &Array, pairs: &Pairs, is_owned: bool) -> bool {
+        if array.is_set || pairs.is_in_order() {
+            return false;
+        }
+        let create_only = at.node.traits.create_only;
+        let is_free = array.order == Order::Free
+            || self.memory.knows(at.place, Fact::Reordered)
+            || (array.order == Order::Presumed && create_only && self.memory.origin != Origin::Created);
+        // Some schemas call a list unordered whose order matters, so a deliberate reordering is sent.
+        let is_edited = is_owned && !self.memory.knows(at.place, Fact::Configured(Digest::of(at.node, at.ours)));
+        !is_free || (is_edited && !create_only)
+    }
+
+    pub(super) fn map(&mut self, at: &At<'_>, item: &Node, prior: &Value, scope: Scope) -> Outcome {
+        let Value::Map(config) = at.ours else { return Outcome::same(at.ours) };
+        if !is_blank(at.node, at.ours) && self.adopts(at, prior) {
+            return Outcome::same(at.ours);
+        }
+        let scope = Scope { in_collection: true, ..scope };
+        let mut planned = Outcome::same(at.ours);
+        for (key, configured) in config.iter().filter(|(_, configured)| !configured.is_null()) {
+            let here = at.entry(item, key);
+            let outcome = match prior.get(key) {
+                Value::Null if self.comes_or_goes(&here, configured, "it is a new entry") => {
+                    Outcome::changed(anew(item, configured, Value::NULL))
+                }
+                stored => self.value(&here, stored, scope),
+            };
+            planned.changed |= outcome.changed;
+            planned.value.set(key.as_str(), outcome.value);
+        }
+        if let Value::Map(stored) = prior {
+            for (key, gone) in stored.iter().filter(|(key, gone)| !gone.is_null() && at.ours.get(key).is_null()) {
+                planned.changed |= self.comes_or_goes(&at.entry(item, key), gone, "an entry goes");
+            }
+        }
+        planned
+    }
+}

@@ -1,0 +1,172 @@
+//! From the configuration and the prior state to a plan.
+
+mod collections;
+mod leaf;
+mod unset;
+mod walk;
+
+use cfn_model::{Model, Tagging, WriteOnlyTwin};
+use tf_core::{Diagnostic, Path, Value};
+
+use self::unset::anew;
+use self::walk::Walk;
+use crate::at::At;
+use crate::explain::list;
+use crate::identifier::ID;
+use crate::tags::{self, TAGS_ALL};
+use crate::{Config, Memory, Origin, Planned, Prior, TagPolicy};
+
+/// What will happen to a resource.
+#[derive(Debug, Default)]
+pub struct Plan {
+    /// The planned state. The caller adds the region and the timeouts.
+    pub state: Planned,
+    /// The attributes whose change replaces the resource.
+    pub replace: Vec<Path>,
+    /// Whether the service will be asked for anything.
+    pub writes: bool,
+    /// Warnings.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// Plans a create. All that the user left out is the service's to decide.
+pub fn create(model: &Model, config: &Config, policy: &TagPolicy) -> Plan {
+    let mut state = anew(&model.root, config, Value::NULL);
+    for twin in &model.twins {
+        state.set(twin.version.clone(), config.get(&twin.version).clone());
+        if !config.get(&twin.value).is_null() {
+            state.take(&twin.attribute);
+        }
+    }
+    if let Some(tagging) = &model.tagging {
+        let mut all = policy.visible_defaults();
+        all.extend(tags::own(model, tagging, config));
+        let is_known = config.get(&tagging.attribute).is_wholly_known() && !policy.has_unknown_defaults;
+        state.set(TAGS_ALL, if is_known { tags::to_value(all) } else { Value::Unknown });
+    }
+    state.set(ID, Value::Unknown);
+    Plan { state: Planned(state), writes: true, ..Plan::default() }
+}
+
+/// Plans an existing resource: nothing, an update or a replacement.
+pub fn update(model: &Model, config: &Config, prior: &Prior, memory: &Memory, policy: &TagPolicy) -> Plan {
+    let mut stored = prior.0.clone();
+    let (mut twin_writes, mut replace) = (false, Vec::new());
+    for twin in model.twins.iter().filter(|twin| !config.get(&twin.value).is_null()) {
+        // Moving a secret to its twin takes it out of state, not off the resource.
+        stored.take(&twin.attribute);
+        if twin_is_due(twin, config, prior) {
+            match model.root.attribute(&twin.attribute).is_some_and(|field| field.node.traits.create_only) {
+                true if memory.origin == Origin::Imported || !prior.get(&twin.attribute).is_null() => {}
+                true => replace.push(Path::of(twin.version.clone())),
+                false => twin_writes = true,
+            }
+        }
+    }
+
+    let at = At::root(&model.root, config);
+    let mut walk = Walk::new(memory);
+    let mut planned = walk.root(&at, &stored);
+    let mut writes = planned.changed || twin_writes;
+    let tags_all = model.tagging.as_ref().map(|tagging| {
+        let all = plan_tags(model, tagging, config, prior, &planned.value, policy);
+        let was = || match prior.get(TAGS_ALL) {
+            Value::Null => tags::to_value(tags::own(model, tagging, prior)),
+            all => all.clone(),
+        };
+        writes |= all != was();
+        // State that has not been refreshed since hashicorp/awscc wrote it gains the attribute in Read.
+        if writes { all } else { prior.get(TAGS_ALL).clone() }
+    });
+
+    let renames = model.identifier.iter().any(|part| {
+        let value_in = |value| part.attributes.iter().fold(value, |value: &Value, name| value.get(name));
+        value_in(&planned.value) != value_in(prior) || planned.value.get(&part.attributes[0]).is_unknown()
+    });
+    if writes {
+        // Only now is it known that read-only values may change.
+        walk = Walk::new(memory).expecting_a_write(renames);
+        planned = walk.root(&at, &stored);
+    }
+    let mut state = planned.value;
+    state.set(ID, if renames && writes { Value::Unknown } else { prior.get(ID).clone() });
+    state.set(TAGS_ALL, tags_all.unwrap_or_default());
+    model.twins.iter().for_each(|twin| state.set(twin.version.clone(), config.get(&twin.version).clone()));
+
+    replace.append(&mut walk.replace);
+    replace.sort();
+    replace.dedup();
+    let mut diagnostics = Vec::new();
+    if replace.is_empty() {
+        diagnostics.extend(removal_warning(&walk.removed).into_iter().chain(adoption_warning(&walk.adopted)));
+        diagnostics
+            .extend((writes && memory.origin == Origin::Imported).then(|| unread_warning(model, config)).flatten());
+    }
+    Plan { state: Planned(state), replace, writes, diagnostics }
+}
+
+/// Whether a write-only twin is sent by this update.
+pub(crate) fn twin_is_due(twin: &WriteOnlyTwin, config: &Value, prior: &Value) -> bool {
+    let (value, stored) = (config.get(&twin.value), prior.get(&twin.attribute));
+    !value.is_null() && value != stored && (config.get(&twin.version) != prior.get(&twin.version) || !stored.is_null())
+}
+
+fn plan_tags(
+    model: &Model,
+    tagging: &Tagging,
+    config: &Config,
+    prior: &Prior,
+    planned: &Value,
+    policy: &TagPolicy,
+) -> Value {
+    let configured = config.get(&tagging.attribute);
+    if !configured.is_wholly_known() || (policy.has_unknown_defaults && tagging.is_updatable) {
+        return Value::Unknown;
+    }
+    let defaults =
+        if tagging.is_updatable { policy.visible_defaults() } else { tags::applied_defaults(model, tagging, prior) };
+    let own = tags::own(model, tagging, planned);
+    // Tags that nobody configured give way to the defaults.
+    let (mut all, winners) = if configured.is_null() { (own, defaults) } else { (defaults, own) };
+    all.extend(winners);
+    tags::to_value(all)
+}
+
+fn removal_warning(removed: &[Path]) -> Option<Diagnostic> {
+    let detail = format!(
+        "No longer in the configuration: {}. The update removes that from the resource, and AWS may then apply a default. \
+         To keep the present value, put the argument back.",
+        list(removed)
+    );
+    (!removed.is_empty()).then(|| Diagnostic::warning("Argument will be removed from the resource", detail))
+}
+
+fn adoption_warning(adopted: &[Path]) -> Option<Diagnostic> {
+    let detail = format!(
+        "AWS neither returns nor updates {}, so the import could not read it. The configured value is recorded in state, \
+         unchecked, and nothing is sent. If the resource was made with another value, replace it with -replace.",
+        list(adopted)
+    );
+    (!adopted.is_empty()).then(|| Diagnostic::warning("Value adopted without a check", detail))
+}
+
+fn unread_warning(model: &Model, config: &Config) -> Option<Diagnostic> {
+    let mut unset = Vec::new();
+    model.root.visit_fields(&mut |chain| {
+        let [parents @ .., field] = chain else { return };
+        let traits = field.node.traits;
+        let is_outermost = parents.iter().all(|parent| !parent.node.traits.write_only && parent.node.item().is_none());
+        let is_resent = traits.write_only && !traits.create_only && !traits.read_only && !traits.sent_on_change;
+        let parent = parents.iter().fold(&config.0, |value, parent| value.get(&parent.attribute));
+        let has_twin = model.twin_of(field).is_some_and(|twin| !parent.get(&twin.value).is_null());
+        if is_outermost && is_resent && !parent.is_null() && parent.get(&field.attribute).is_null() && !has_twin {
+            unset.push(chain.iter().map(|field| tf_core::Step::Attribute(field.attribute.clone())).collect());
+        }
+    });
+    let detail = format!(
+        "This resource was imported, and AWS never returns {}. If it was made with any of them, configure them now: \
+         an update that leaves them out may reset them.",
+        list(&unset)
+    );
+    (!unset.is_empty()).then(|| Diagnostic::warning("Write-only values may be reset", detail))
+}

@@ -1,0 +1,173 @@
+//! The walk over the configuration and the prior state, and its step for objects.
+
+use cfn_model::{Field, Kind, Object};
+use tf_core::{Path, Value};
+
+use super::unset::anew;
+use crate::Memory;
+use crate::at::At;
+use crate::blank::{holds, is_blank, is_overruled};
+
+/// The plan for one value.
+pub(super) struct Outcome {
+    pub value: Value,
+    /// The resource must change here. The value may differ from the prior one without that, as `[]` does from null.
+    pub changed: bool,
+}
+
+impl Outcome {
+    pub fn same(value: &Value) -> Self {
+        Self { value: value.clone(), changed: false }
+    }
+
+    pub fn changed(value: Value) -> Self {
+        Self { value, changed: true }
+    }
+}
+
+/// What the surroundings allow.
+#[derive(Clone, Copy)]
+pub(super) struct Scope {
+    /// The CLI compares with this very prior value, so it may stand in for an equivalent configured one.
+    pub may_keep: bool,
+    /// An argument that is owned and not configured has been removed. Not so in an element that was not edited.
+    pub may_remove: bool,
+    /// Read-only values are left alone here, whatever an update does.
+    pub in_collection: bool,
+}
+
+pub(super) struct Walk<'m> {
+    pub memory: &'m Memory,
+    pub expects_write: bool,
+    pub renames: bool,
+    pub replace: Vec<Path>,
+    pub removed: Vec<Path>,
+    pub adopted: Vec<Path>,
+}
+
+impl<'m> Walk<'m> {
+    pub fn new(memory: &'m Memory) -> Self {
+        Self {
+            memory,
+            expects_write: false,
+            renames: false,
+            replace: Vec::new(),
+            removed: Vec::new(),
+            adopted: Vec::new(),
+        }
+    }
+
+    pub fn expecting_a_write(self, renames: bool) -> Self {
+        Self { expects_write: true, renames, ..self }
+    }
+
+    pub fn root(&mut self, at: &At<'_>, prior: &Value) -> Outcome {
+        let scope = Scope { may_keep: true, may_remove: true, in_collection: false };
+        match &at.node.kind {
+            Kind::Object(object) => self.members(at, object, prior, scope),
+            _ => Outcome::same(prior),
+        }
+    }
+
+    pub fn value(&mut self, at: &At<'_>, prior: &Value, scope: Scope) -> Outcome {
+        let (node, config) = (at.node, at.ours);
+        let outcome = match (&node.kind, config) {
+            (_, Value::Null) => return self.unset(at, prior, scope),
+            _ if config == prior && !self.expects_write => Outcome::same(prior),
+            _ if node.traits.read_only => Outcome::same(config),
+            (_, Value::Unknown) => self.unknown(at, prior),
+            // An empty value is how modules say "none", and none never replaces a resource.
+            _ if node.traits.create_only && is_blank(node, config) && !at.is_item() => Outcome::same(config),
+            (Kind::Object(object), _) => self.object(at, object, prior, scope),
+            (Kind::Array(array), _) => self.array(at, array, prior, scope),
+            (Kind::Map(item), _) => self.map(at, item, prior, scope),
+            _ => self.leaf(at, prior),
+        };
+        let keeps = !outcome.changed && scope.may_keep && !prior.is_null() && outcome.value.is_wholly_known();
+        if keeps { Outcome::same(prior) } else { outcome }
+    }
+
+    /// Records a change that an update may be unable to make.
+    pub fn note_change(&mut self, at: &At<'_>, needs_replacement: bool, reason: &'static str) {
+        if needs_replacement {
+            self.replace.push(at.anchor());
+        }
+        if self.expects_write {
+            let verdict = if needs_replacement { "forces replacement: it is create-only" } else { "counts as changed" };
+            tracing::debug!(path = %at.path(), reason, "{verdict}");
+        }
+    }
+
+    /// Apply cannot turn an update into a replacement, so a value that might need one gets one now.
+    fn unknown(&mut self, at: &At<'_>, prior: &Value) -> Outcome {
+        let is_fixed = at.node.traits.create_only || holds(at.node, prior, &|node| node.traits.create_only);
+        let is_adopted = is_fixed && self.adopts(at, prior);
+        self.note_change(at, is_fixed && !is_adopted, "it is not known yet");
+        Outcome::changed(Value::Unknown)
+    }
+
+    fn object(&mut self, at: &At<'_>, object: &Object, prior: &Value, scope: Scope) -> Outcome {
+        let (node, config) = (at.node, at.ours);
+        if is_blank(node, config) && !at.is_item() {
+            // An object of nulls is as good as none, but the plan must keep its shape.
+            let unset = self.unset(&at.with(Value::NULL), prior, scope);
+            if unset.value.is_unknown() {
+                return Outcome::changed(anew(node, config, Value::NULL));
+            }
+        }
+        let mut outcome = self.members(at, object, prior, scope);
+        if prior.is_null() {
+            if node.traits.marker && !outcome.changed && !self.adopts(at, prior) {
+                self.note_change(at, node.traits.create_only, "it was absent");
+                outcome.changed = true;
+            }
+            if outcome.changed {
+                outcome.value = anew(node, config, Value::NULL);
+            }
+        }
+        outcome
+    }
+
+    fn members(&mut self, at: &At<'_>, object: &Object, prior: &Value, scope: Scope) -> Outcome {
+        let mut planned = Outcome::same(&Value::Object(tf_core::Object::new()));
+        let mut edited = Vec::new();
+        for field in &object.fields {
+            let (configured, stored) = (at.ours.get(&field.attribute), prior.get(&field.attribute));
+            if configured.is_null() && stored.is_null() && !field.node.traits.read_only {
+                continue;
+            }
+            let outcome = match is_overruled(object, field, at.ours) {
+                true if stored.is_null() || is_overruled(object, field, prior) => Outcome::same(configured),
+                _ => self.value(&at.member(field), stored, scope),
+            };
+            if outcome.changed && !is_blank(&field.node, configured) {
+                edited.push(field);
+            }
+            planned.changed |= outcome.changed;
+            planned.value.set(field.attribute.clone(), outcome.value);
+        }
+        for field in edited {
+            displace(at, object, field, prior, &mut planned.value);
+        }
+        planned
+    }
+}
+
+/// Drops the unconfigured members that an edited one contradicts: its twin, and the other branches of a union.
+fn displace(at: &At<'_>, object: &Object, edited: &Field, prior: &Value, planned: &mut Value) {
+    let is_switch = is_blank(&edited.node, prior.get(&edited.attribute));
+    for other in object.fields.iter().filter(|other| !other.node.traits.create_only && !other.node.traits.read_only) {
+        let configured = at.ours.get(&other.attribute);
+        let is_unset = is_blank(&other.node, configured) || is_overruled(object, other, at.ours);
+        if !is_unset || is_blank(&other.node, prior.get(&other.attribute)) {
+            continue;
+        }
+        if object.twin_of(&edited.property) == Some(&other.property) && configured.is_null() {
+            planned.set(other.attribute.clone(), Value::Unknown);
+        } else if is_switch && object.are_rivals(&edited.property, &other.property) {
+            // A configured value that is not known yet may turn out null, and leave the old branch as it is.
+            let is_certain = at.ours.get(&edited.attribute).is_wholly_known() || !configured.is_null();
+            planned.set(other.attribute.clone(), if is_certain { configured.clone() } else { Value::Unknown });
+        }
+    }
+}

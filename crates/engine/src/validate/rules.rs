@@ -1,0 +1,114 @@
+//! The checks of one value against its own rules.
+
+use cfn_model::{Kind, Rules};
+use tf_core::Value;
+
+use super::walk::{Verdict, Walk};
+use crate::at::At;
+use crate::json_text::scalar_text;
+
+/// How much of a value, and how many allowed values, a message shows.
+const MAX_SHOWN: usize = 80;
+const MAX_LISTED: usize = 20;
+
+pub(super) fn check(walk: &mut Walk, at: &At<'_>) {
+    let (node, rules) = (at.node, &at.node.rules);
+    let text = match at.ours {
+        Value::String(text) => Some(text.clone()),
+        Value::Number(number) => Some(number.to_string()),
+        _ => None,
+    };
+    if let (Some(text), Kind::String | Kind::Integer | Kind::Number) = (&text, &node.kind) {
+        let shown = || if at.is_secret() { "(sensitive value)".to_owned() } else { shorten(text) };
+        let fits_pattern = || rules.pattern.as_ref().is_some_and(|pattern| !pattern.refuses(text));
+        if node.traits.arn && !text.is_empty() && !is_arn(text) && !fits_pattern() {
+            let form = "arn:partition:service:region:account:resource";
+            let detail = format!(
+                "The value is not an ARN, which has the form {form}.\n\nPath: {}\nValue: {}",
+                at.path(),
+                shown()
+            );
+            return walk.report(at, Verdict::Invalid, "Invalid ARN Value", detail);
+        }
+        if matches!(node.kind, Kind::Integer) && text.contains('.') && !text.contains('e') {
+            return walk.report(
+                at,
+                Verdict::Miss,
+                "Invalid number",
+                format!("`{}`: {} is not a whole number.", at.path(), shown()),
+            );
+        }
+        if let Some(complaint) = not_allowed(rules, text) {
+            return walk.report(
+                at,
+                Verdict::Miss,
+                "Value not allowed",
+                format!("`{}`: {} {complaint}", at.path(), shown()),
+            );
+        }
+        if let Some(pattern) = rules.pattern.as_ref().filter(|pattern| walk.tries_patterns && pattern.refuses(text)) {
+            let detail = format!("`{}` does not match the pattern {}.", at.path(), shorten(pattern.source()));
+            walk.report(at, Verdict::Doubt, "Value does not match its pattern", detail);
+        }
+    }
+    if let Some(complaint) = out_of_bounds(at) {
+        walk.report(at, Verdict::Miss, "Value out of range", format!("`{}` {complaint}.", at.path()));
+    }
+}
+
+fn is_arn(text: &str) -> bool {
+    matches!(text.splitn(6, ':').collect::<Vec<_>>()[..], ["arn", partition, service, _, _, resource]
+        if !partition.is_empty() && !service.is_empty() && !resource.is_empty())
+}
+
+fn shorten(text: &str) -> String {
+    text.char_indices().nth(MAX_SHOWN).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
+}
+
+fn not_allowed(rules: &Rules, text: &str) -> Option<String> {
+    let allowed = || rules.one_of.iter().filter_map(scalar_text);
+    if rules.one_of.is_empty() || allowed().any(|value| value == text) {
+        return None;
+    }
+    let allowed: Vec<_> = allowed().collect();
+    let numbers = text.parse::<f64>().ok().and_then(|given| {
+        let distances = allowed.iter().filter_map(|value| Some((value, (value.parse::<f64>().ok()? - given).abs())));
+        distances.min_by(|one, other| one.1.total_cmp(&other.1)).map(|(value, _)| format!(" Did you mean {value}?"))
+    });
+    let hint = numbers.unwrap_or_else(|| hint(text, allowed.iter().map(|value| &**value)));
+    let more = if allowed.len() > MAX_LISTED { ", …" } else { "" };
+    Some(format!("is not one of {}{more}.{hint}", allowed[..allowed.len().min(MAX_LISTED)].join(", ")))
+}
+
+pub(super) fn hint<'a>(given: &str, known: impl Iterator<Item = &'a str>) -> String {
+    nearest(given, known).map(|name| format!(" Did you mean {name}?")).unwrap_or_default()
+}
+
+/// The known name that the given one most likely misspells.
+pub fn nearest<'a>(given: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let fold =
+        |name: &str| name.chars().take(200).filter(|c| *c != '_').flat_map(char::to_lowercase).collect::<String>();
+    let given = fold(given);
+    let scored = known.into_iter().map(|name| (name, strsim::normalized_damerau_levenshtein(&given, &fold(name))));
+    scored.filter(|(_, likeness)| *likeness >= 0.5).max_by(|one, other| one.1.total_cmp(&other.1)).map(|(name, _)| name)
+}
+
+fn out_of_bounds(at: &At<'_>) -> Option<String> {
+    let Rules { min, max, .. } = at.node.rules;
+    min.or(max)?;
+    let (size, verb, unit) = match at.ours {
+        Value::String(text) => (text.chars().count() as f64, "have", " characters"),
+        Value::Number(number) => (number.as_f64(), "be", ""),
+        // Unknown elements may turn out null, or equal.
+        Value::List(elements) if at.ours.is_wholly_known() => {
+            (elements.iter().filter(|element| !element.is_null()).count() as f64, "have", " elements")
+        }
+        Value::Map(entries) if at.ours.is_wholly_known() => {
+            (entries.values().filter(|entry| !entry.is_null()).count() as f64, "have", " entries")
+        }
+        _ => return None,
+    };
+    let found = if at.is_secret() { String::new() } else { format!(", not {size}") };
+    let too_small = min.filter(|min| size < *min).map(|min| format!("must {verb} at least {min}{unit}{found}"));
+    too_small.or_else(|| max.filter(|max| size > *max).map(|max| format!("must {verb} at most {max}{unit}{found}")))
+}

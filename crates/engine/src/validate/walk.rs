@@ -1,0 +1,169 @@
+//! Collects all that a value's schema has against it.
+
+use cfn_model::{Branch, Field, Json, JsonText, Kind, Node, Object};
+use tf_core::{Diagnostic, Path, Value};
+
+use super::rules;
+use crate::at::At;
+use crate::blank::{is_blank, is_overruled, is_void};
+use crate::codec::decode;
+use crate::digest::Digest;
+use crate::json_text;
+
+/// How sure it is that the service will refuse.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Verdict {
+    /// Certain.
+    Invalid,
+    /// A required value that an import cannot read is missing. Certain for a create.
+    Unreadable,
+    /// Certain if the live schema agrees.
+    Miss,
+    /// Never certain.
+    Doubt,
+}
+
+pub(super) struct Finding {
+    pub verdict: Verdict,
+    pub path: Path,
+    /// The place and the value, by which the same finding is known in another value or under another schema.
+    pub subject: Digest,
+    anchor: Path,
+    summary: &'static str,
+    detail: String,
+}
+
+impl Finding {
+    pub fn error(&self) -> Diagnostic {
+        Diagnostic::error(self.summary, self.detail.clone()).at(self.anchor.clone())
+    }
+
+    pub fn warning(&self, advice: &str) -> Diagnostic {
+        Diagnostic::warning(self.summary, format!("{}\n\n{advice}", self.detail)).at(self.anchor.clone())
+    }
+}
+
+pub(super) fn findings(root: &Node, value: &Value, tries_patterns: bool) -> Vec<Finding> {
+    let mut walk = Walk { found: Vec::new(), tries_patterns, in_text: false };
+    walk.value(&At::root(root, value));
+    walk.found
+}
+
+pub(super) struct Walk {
+    found: Vec<Finding>,
+    pub tries_patterns: bool,
+    in_text: bool,
+}
+
+impl Walk {
+    pub fn report(&mut self, at: &At<'_>, verdict: Verdict, summary: &'static str, detail: String) {
+        let subject = at.place.and(Digest::of(at.node, at.ours)).and_text(summary);
+        // The CLI can point into JSON text no more than into a set.
+        let outermost_text = at.ancestry().filter(|at| matches!(at.node.kind, Kind::Json(_))).last();
+        let anchor = outermost_text.unwrap_or(at).anchor();
+        self.found.push(Finding { verdict, path: at.path(), subject, anchor, summary, detail });
+    }
+
+    fn value(&mut self, at: &At<'_>) {
+        let (node, value) = (at.node, at.ours);
+        let is_unsent = at.field().is_some_and(|field| !field.required) && is_blank(node, value);
+        if value.is_null() || value.is_unknown() || node.traits.read_only || is_unsent {
+            return;
+        }
+        rules::check(self, at);
+        match (&node.kind, value) {
+            (Kind::Object(object), _) => self.object(at, object),
+            (Kind::Array(array), Value::List(elements)) => {
+                for index in (0..elements.len()).filter(|index| !is_void(&array.item, &elements[*index])) {
+                    self.value(&at.element(array, index, Value::NULL));
+                }
+            }
+            (Kind::Map(item), Value::Map(entries)) => entries.keys().for_each(|key| self.value(&at.entry(item, key))),
+            (Kind::Json(shape), Value::String(text)) => self.text(at, shape, text),
+            _ => {}
+        }
+    }
+
+    fn object(&mut self, at: &At<'_>, object: &Object) {
+        for field in object.fields.iter().filter(|field| !is_overruled(object, field, at.ours)) {
+            match at.ours.get(&field.attribute) {
+                Value::Null if field.required => self.missing(at, field),
+                Value::Null => {}
+                _ => self.value(&at.member(field)),
+            }
+        }
+        let is_set = |field: &&Field| {
+            let member = at.ours.get(&field.attribute);
+            member.is_wholly_known() && !is_blank(&field.node, member) && !is_overruled(object, field, at.ours)
+        };
+        let in_a_branch =
+            |field: &&Field| object.branches.iter().any(|branch| branch.members.contains(&field.property));
+        let set: Vec<_> = object.fields.iter().filter(in_a_branch).filter(is_set).collect();
+        let has = |name: &std::sync::Arc<str>| set.iter().any(|field| field.property == *name);
+        let is_used = |branch: &&Branch| branch.required.iter().all(has) && branch.members.iter().any(has);
+        let has_all = |branch: &Branch| set.iter().all(|field| branch.members.contains(&field.property));
+        if object.branches.iter().filter(is_used).count() > 1 && !object.branches.iter().any(has_all) {
+            let names: Vec<_> = set.iter().map(|field| format!("`{}`", at.member(field).path())).collect();
+            let detail = format!("{} are alternatives. Set one of them.", names.join(" and "));
+            self.report(at, Verdict::Miss, "Conflicting arguments", detail);
+        }
+    }
+
+    fn missing(&mut self, parent: &At<'_>, field: &Field) {
+        let traits = field.node.traits;
+        if traits.read_only || (field.node.default.is_some() && !self.in_text) {
+            return;
+        }
+        let verdict = match () {
+            () if self.in_text || !field.required_outright => Verdict::Miss,
+            () if traits.holds_write_only || traits.secret => Verdict::Unreadable,
+            () => Verdict::Invalid,
+        };
+        let at = parent.member(field);
+        let name = if self.in_text { format!(" (`{}` in the JSON)", field.property) } else { String::new() };
+        self.report(&at, verdict, "Missing required argument", format!("`{}`{name} is required.", at.path()));
+    }
+
+    fn text(&mut self, at: &At<'_>, shape: &JsonText, text: &str) {
+        if let Some(fault) = json_text::fault(shape.accepts, text) {
+            let detail = format!("`{}` takes JSON text, such as jsonencode() gives, but: {fault}.", at.path());
+            return self.report(at, Verdict::Invalid, "Invalid JSON", detail);
+        }
+        let Some(structure) = shape.structure() else { return };
+        let json = json_text::to_wire(shape.accepts, text);
+        self.undeclared(at, structure, &json);
+        let (inner, was_in_text) = (decode(structure, &json), std::mem::replace(&mut self.in_text, true));
+        if inner.is_unknown() {
+            let wanted = if matches!(structure.kind, Kind::Array(_)) { "array" } else { "object" };
+            self.report(
+                at,
+                Verdict::Miss,
+                "Invalid JSON",
+                format!("`{}` must be a JSON {wanted} of the declared shape.", at.path()),
+            );
+        }
+        self.value(&at.inside(structure, &inner));
+        self.in_text = was_in_text;
+    }
+
+    /// Reports keys that the structure does not declare, down to the next JSON text.
+    fn undeclared(&mut self, at: &At<'_>, node: &Node, json: &Json) {
+        match (json, node.item()) {
+            (Json::Array(elements), Some(item)) => elements.iter().for_each(|each| self.undeclared(at, item, each)),
+            (Json::Object(entries), Some(item)) => entries.values().for_each(|each| self.undeclared(at, item, each)),
+            (Json::Object(members), None) if !node.fields().is_empty() => {
+                for (name, member) in members {
+                    if let Some(field) = node.property(name) {
+                        self.undeclared(at, &field.node, member);
+                        continue;
+                    }
+                    let hint = rules::hint(name, node.fields().iter().map(|field| &*field.property));
+                    let detail =
+                        format!("`{}` has the key {name:?}. JSON text uses the registry's names.{hint}", at.path());
+                    self.report(at, Verdict::Miss, "Unknown key in JSON", detail);
+                }
+            }
+            _ => {}
+        }
+    }
+}
