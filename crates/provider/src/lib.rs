@@ -1,1 +1,32 @@
 //! The provider: the engine and the cloud behind the plugin protocol.
+//!
+//! `rpc` takes each call from the CLI, and hands it to `resource`, `data_source` or `listing`.
+
+mod account;
+mod arn;
+mod block;
+mod data_source;
+mod failure;
+mod functions;
+mod identity;
+mod listing;
+mod live_schemas;
+mod resource;
+mod rpc;
+mod schema;
+mod types;
+
+use std::process::ExitCode;
+
+pub use account::Account;
+pub use rpc::Awscc;
+pub use schema::pack_attachment;
+
+/// The crates whose logs are heard. Libraries' are not, because they quote requests.
+const LOGGED_CRATES: &[&str] = &["provider", "engine", "lifecycle", "cloud_control"];
+
+/// Serves the CLI that launched this process.
+pub fn serve() -> ExitCode {
+    tf_plugin::logging::init("awscc", LOGGED_CRATES);
+    tf_plugin::serve(Awscc::new(cfn_model::Catalog::discover()))
+}

@@ -1,9 +1,11 @@
 //! The Terraform schemas of the registry's types: all that the CLI sees of a [`cfn_model::Model`].
 
 mod attributes;
+mod bundle;
 mod describe;
 mod schemas;
 
 pub use attributes::type_of;
+pub use bundle::{Bundle, Response};
 pub use describe::describe;
 pub use schemas::{data_source, identity, list_resource, plural_data_source, resource, with_timeouts};

@@ -27,6 +27,9 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
+    if tf_plugin::launched_by_cli() {
+        return provider::serve();
+    }
     Cli::parse().command.run().unwrap_or_else(|error| report(&error))
 }
 

@@ -1,0 +1,86 @@
+//! Turns a failed operation into an error that says what happened, where, and what to do.
+
+use std::fmt::Write;
+
+use cfn_model::Model;
+use engine::explain::{attributes_named, list, redact};
+use lifecycle::{Failure, Kind, Operation};
+use tf_core::{Diagnostic, Step, Value};
+
+/// What an error is about.
+#[derive(Clone, Copy)]
+pub(crate) struct Subject<'a> {
+    pub model: &'a Model,
+    pub region: &'a str,
+    pub id: Option<&'a str>,
+    /// The attributes, whose secrets AWS's message may quote.
+    pub attributes: &'a Value,
+}
+
+impl Subject<'_> {
+    /// The error, with `advice` as the way out if there is any, and the usual one for its kind otherwise.
+    pub fn error(&self, failure: &Failure, advice: Option<String>) -> Diagnostic {
+        let Self { model, region, id, attributes } = *self;
+        let id = id.map(|id| format!(" {id:?}")).unwrap_or_default();
+        let mut said = format!("{}: {}", failure.code, failure.message);
+        for hook in &failure.hooks {
+            _ = write!(said, "\nHook {}: {}", hook.name, hook.message);
+        }
+        let mut detail = format!("{}{id} in {region}: {}\n", model.type_name, redact(model, attributes, &said));
+
+        let named = attributes_named(model, &failure.message);
+        if !named.is_empty() {
+            _ = write!(detail, "\nAttribute: {}", list(&named));
+        }
+        if let Some(token) = &failure.request_token {
+            _ = write!(detail, "\nRequest token: {token}");
+        }
+        let detail = format!("{}\n\n{}", detail.trim_end(), advice.unwrap_or_else(|| self.usual_advice(failure)));
+        let error = Diagnostic::error(format!("Cannot {} {}", failure.operation, model.name), detail);
+        match named.first() {
+            Some(path) => {
+                error.at(path.steps().iter().take_while(|step| matches!(step, Step::Attribute(_))).cloned().collect())
+            }
+            None => error,
+        }
+    }
+
+    fn usual_advice(&self, failure: &Failure) -> String {
+        let (name, operation) = (&self.model.name, failure.operation);
+        let is_write = matches!(operation, Operation::Create | Operation::Update | Operation::Delete);
+        match failure.kind {
+            _ if !failure.hooks.is_empty() => {
+                "Change the resource so that the hook passes it, or ask the hook's owner.".into()
+            }
+            Kind::AccessDenied => format!(
+                "Grant the missing permission. `terraform-provider-awscc iam-policy --type {name}` lists all that the type needs."
+            ),
+            Kind::Credentials => "Renew or correct the credentials, and run the command again.".into(),
+            Kind::Timeout if is_write => format!(
+                "The timeout ended the wait, but AWS may still finish the request, which the next refresh will show. \
+                 To wait longer, add timeouts {{ {operation} = \"3h\" }} to the resource."
+            ),
+            Kind::Stopped if failure.unsettled => {
+                "AWS may still finish the request, which the next refresh will show.".into()
+            }
+            Kind::TypeNotFound => {
+                format!("{} does not offer this type. Choose another region, or activate the type.", self.region)
+            }
+            Kind::LimitExceeded => {
+                "Delete what you no longer need, or ask for a higher quota in Service Quotas.".into()
+            }
+            Kind::Throttled => "Run the command again, with a lower -parallelism if this keeps happening.".into(),
+            Kind::Unreachable | Kind::NoAnswer => {
+                "Check the network, the proxy and `endpoints`, and run the command again.".into()
+            }
+            Kind::Busy | Kind::Conflict => "Wait for the other operation to end, and run the command again.".into(),
+            Kind::NotFound if operation != Operation::Create => {
+                "Plan again: the resource, or one that it needs, is gone.".into()
+            }
+            Kind::Invalid if is_write => format!(
+                "Correct the configuration, and apply again. `terraform-provider-awscc explain {name}` describes each argument."
+            ),
+            _ => "Mend what the message names, if anything, and run the command again.".into(),
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! A resource's identity: the parts of its identifier, its account and its region.
+
+use cfn_model::Model;
+use engine::identifier::{ID, Identifier};
+use tf_core::{Diagnostic, Value};
+
+const ACCOUNT: &str = "account_id";
+const REGION: &str = "region";
+
+/// The identity of a resource that has an `id`; null for one that has none yet.
+pub(crate) fn of(model: &Model, state: &Value, account: &str, region: &str) -> Value {
+    let Some(id) = state.get(ID).as_str() else { return Value::Null };
+    let parts = Identifier::of_resource(model, id, state).or_else(|| Identifier::in_attributes(model, state));
+    let mut identity =
+        Value::object([(ACCOUNT, account.into()), (REGION, (!model.is_global).then_some(region).into())]);
+    for (index, part) in model.identifier.iter().enumerate() {
+        // hashicorp/awscc stores the whole identifier for a part called `id`, and refuses state that has another.
+        let text = if part.identity == ID { Some(id) } else { parts.as_ref().map(|parts| parts.0[index].as_str()) };
+        identity.set(part.identity.as_str(), text.unwrap_or_default().into());
+    }
+    identity
+}
+
+/// The account that an identity names, unless that name belongs to a part of the identifier.
+pub(crate) fn account<'v>(model: &Model, identity: &'v Value) -> Option<&'v str> {
+    setting(model, identity, ACCOUNT)
+}
+
+/// The region that an identity names, unless that name belongs to a part of the identifier.
+pub(crate) fn region<'v>(model: &Model, identity: &'v Value) -> Option<&'v str> {
+    setting(model, identity, REGION)
+}
+
+fn setting<'v>(model: &Model, identity: &'v Value, name: &str) -> Option<&'v str> {
+    identity
+        .get(name)
+        .as_str()
+        .filter(|text| !text.is_empty() && model.identifier.iter().all(|part| part.identity != name))
+}
+
+/// What Cloud Control is given for an identity.
+pub(crate) fn identifier(model: &Model, identity: &Value) -> Result<String, Diagnostic> {
+    let text = |name: &str| {
+        let missing =
+            || Diagnostic::error("Invalid identity", format!("The identity of {} needs `{name}`.", model.name));
+        identity.get(name).as_str().map(str::to_owned).ok_or_else(missing)
+    };
+    let is_whole = |id: &&str| id.split('|').count() >= model.identifier.len();
+    if let Some(id) = identity.get(ID).as_str().filter(is_whole) {
+        return Ok(id.into());
+    }
+    Ok(Identifier(model.identifier.iter().map(|part| text(&part.identity)).collect::<Result<_, _>>()?)
+        .on_the_wire(model))
+}

@@ -1,0 +1,90 @@
+//! Creates a resource, and records whatever a failure leaves behind.
+
+use cfn_model::Operation;
+use engine::identifier::{ID, Identifier};
+use engine::settle::Applied;
+use engine::{Config, Memory, Planned, Prior, patch};
+use lifecycle::{Create, Kind, Unfinished};
+use tf_core::Value;
+use tf_plugin::{Answer, Instance, Outcome};
+
+use super::Resource;
+
+impl Resource<'_> {
+    pub(super) async fn create(&self, config: Value, planned: Value) -> Outcome<Instance> {
+        let Self { connection, model, .. } = *self;
+        let account = connection.account_id().await?;
+        let (config, planned, prior, memory) = (Config(config), Planned(planned), Prior::default(), Memory::default());
+        let policy = &connection.tags;
+        let applied =
+            Applied { model, config: &config, prior: &prior, planned: &planned, before: None, memory: &memory, policy };
+
+        let desired = patch::desired_state(model, &config, policy);
+        let name = Identifier::in_properties(model, &desired);
+        let name_on_the_wire = name.as_ref().map(|name| name.on_the_wire(model));
+        let create = Create { desired: &desired, name: name_on_the_wire.as_deref(), serial: model.is_serial };
+        // The service reports the parts joined, but a lookup by name reports what it was given.
+        let joined = |id: String| {
+            name.as_ref().filter(|_| Some(&id) == name_on_the_wire.as_ref()).map_or(id, ToString::to_string)
+        };
+
+        let (id, mut settled) = match connection
+            .lifecycle
+            .create(self.target(), create, &self.limits(&config, Operation::Create))
+            .await
+        {
+            Ok(created) => match created.model {
+                Ok(read) => {
+                    (Some(created.identifier.clone()), self.settle(applied, &created.identifier, read, true).await)
+                }
+                Err(failure) => {
+                    let mut settled = applied.settle(None);
+                    let advice = "The resource was made and is in state, but it could not be read, so it is tainted. Mend \
+                                  the cause; then `untaint` it to keep it, or apply to replace it.";
+                    settled
+                        .diagnostics
+                        .push(self.subject(Some(&created.identifier), &config).error(&failure, Some(advice.into())));
+                    (Some(created.identifier), settled)
+                }
+            },
+            Err(unfinished) => {
+                let id = unfinished.identifier.as_deref().or(create.name);
+                let error = self.subject(id, &config).error(&unfinished.failure, advice(&unfinished));
+                if unfinished.identifier.is_none() && unfinished.pending.is_none() {
+                    return Err(error.into());
+                }
+                let mut settled = applied.settle(None);
+                settled.memory.pending = unfinished.pending.and_then(|pending| serde_json::to_value(pending).ok());
+                settled.diagnostics.push(error);
+                (unfinished.identifier, settled)
+            }
+        };
+        settled.state.set(ID, id.map(joined).into());
+        settled.state.set(model.region_attribute(), self.region.into());
+        Ok(Answer::new(self.instance(settled.state, settled.memory, &account), settled.diagnostics))
+    }
+}
+
+fn advice(unfinished: &Unfinished) -> Option<String> {
+    let Unfinished { failure, identifier, pending, namesake } = unfinished;
+    let import = |name: &str| format!("import it with an `import` block whose id is {name:?}");
+    Some(match namesake {
+        _ if pending.is_some() && failure.kind == Kind::Timeout => "The timeout ended the wait, but not the request. It is \
+            recorded in state, and the next refresh finds out how it ended. To wait longer, set `create` in a `timeouts` block."
+            .into(),
+        _ if pending.is_some() => "The request goes on in AWS. It is recorded in state, and the next refresh finds out how it ended.".into(),
+        _ if identifier.is_some() => "The resource was made in part. It is in state, tainted, so the next apply replaces it.".into(),
+        Some(name) if failure.kind == Kind::AlreadyExists => {
+            format!("That resource was not made by this configuration, and is not in state. Choose another name, or {}.", import(name))
+        }
+        Some(name) => format!(
+            "Nothing is in state. Mend what the message names. A resource of this name may exist: if so, delete it or {}.",
+            import(name)
+        ),
+        None if failure.kind == Kind::AlreadyExists => "Choose another name, or import the resource that exists.".into(),
+        None if failure.unsettled => "No answer came, so the resource may exist though it is not in state. Look for it, and \
+            import it, before you apply again."
+            .into(),
+        None => return None,
+    })
+}

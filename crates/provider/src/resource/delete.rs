@@ -1,0 +1,47 @@
+//! Deletes a resource.
+
+use cfn_model::Operation;
+use engine::codec;
+use tf_core::{Diagnostic, Value};
+use tf_plugin::{Answer, Instance, Outcome};
+
+use super::guard::own_arn;
+use super::read::Fate;
+use super::{Resource, no_identifier, recall};
+
+impl Resource<'_> {
+    pub(super) async fn delete(&self, prior: &Value, plan: &Instance) -> Outcome<Instance> {
+        let (mut state, mut diagnostics) = (prior.clone(), Vec::new());
+        let mut memory = recall(&plan.private, &mut diagnostics)?;
+        // The CLI withholds a tainted resource's record, which the refresh has already checked.
+        if !plan.private.is_empty() {
+            self.check_world(&memory)?;
+        }
+        let account = self.check_account(&memory, prior, &plan.identity).await?;
+        let limits = self.limits(prior, Operation::Delete);
+        match self.resolve(&mut memory, &mut state, limits.timeout, &mut diagnostics).await? {
+            Fate::Exists => {}
+            Fate::Nothing => return Ok(Answer::new(Instance::default(), diagnostics)),
+            Fate::Running(token) => {
+                let detail = format!("AWS has not finished the request {token}. Run the command again when it has.");
+                return Err(Diagnostic::error("An earlier create is still running", detail).into());
+            }
+        }
+        let identifier = self.identifier(&state).ok_or_else(|| no_identifier(self.model))?;
+        if memory.account.is_none() {
+            self.check_holder(&identifier, prior, &account).await?;
+        }
+        let deleted = self.connection.lifecycle.delete(self.target(), &identifier, &limits).await;
+        deleted.map_err(|failure| self.subject(Some(&identifier), prior).error(&failure, None))?;
+        Ok(Answer::new(Instance::default(), diagnostics))
+    }
+
+    /// With no record of the account, an ARN that names another one calls for a look before a write.
+    pub(super) async fn check_holder(&self, identifier: &str, state: &Value, account: &str) -> Result<(), Diagnostic> {
+        if own_arn(self.model, state).is_none_or(|arn| [account, ""].contains(&arn.account)) {
+            return Ok(());
+        }
+        let found = self.fetch(identifier, state).await?.map(|found| codec::attributes(&self.model.root, &found.model));
+        self.check_arn(state, found.as_ref(), account)
+    }
+}

@@ -1,0 +1,37 @@
+//! Imports a resource, by id or by identity. The CLI then reads it.
+
+use cfn_model::Model;
+use engine::identifier::{self, ID};
+use engine::{Memory, Origin};
+use tf_core::{Diagnostic, Value};
+use tf_plugin::{ImportTarget, Instance};
+
+use crate::account::Connection;
+use crate::identity;
+
+pub(crate) async fn import(
+    connection: &Connection,
+    model: &Model,
+    target: &ImportTarget,
+) -> Result<Instance, Diagnostic> {
+    let account = connection.account_id().await?;
+    let (id, region) = match target {
+        ImportTarget::Id(text) => {
+            let (id, region) = identifier::split_region(text);
+            (id.to_owned(), region)
+        }
+        ImportTarget::Identity(given) => {
+            if let Some(named) = identity::account(model, given).filter(|named| *named != account) {
+                let detail =
+                    format!("The identity names account {named}, but the credentials are for account {account}.");
+                return Err(Diagnostic::error("Credentials are for another account", detail));
+            }
+            (identity::identifier(model, given)?, identity::region(model, given))
+        }
+    };
+    identifier::check(model, &id)?;
+    let region = region.unwrap_or(connection.account.default_region());
+    let state = Value::object([(ID, id.into()), (model.region_attribute(), region.into())]);
+    let identity = identity::of(model, &state, &account, region);
+    Ok(Instance { state, private: Memory::new(Origin::Importing).encode(), identity })
+}

@@ -1,0 +1,94 @@
+//! Managed resources: a file for each thing that the CLI asks of one.
+
+mod create;
+mod delete;
+mod guard;
+pub(crate) mod import;
+pub(crate) mod plan;
+mod read;
+mod settle;
+pub(crate) mod timeouts;
+mod update;
+
+use cfn_model::Model;
+use engine::identifier::{self, ID};
+use engine::{Memory, MemoryError};
+use lifecycle::Target;
+use tf_core::{Diagnostic, Value};
+use tf_plugin::{Answer, ApplyRequest, Diagnostics, Instance, Outcome};
+
+use crate::account::Connection;
+use crate::failure::Subject;
+use crate::identity;
+
+/// One resource, in the account and region where it is or will be.
+#[derive(Clone, Copy)]
+pub(crate) struct Resource<'a> {
+    connection: &'a Connection,
+    model: &'a Model,
+    region: &'a str,
+}
+
+impl<'a> Resource<'a> {
+    /// The resource that state describes. Its own region counts, whatever the provider's is now.
+    pub fn new(connection: &'a Connection, model: &'a Model, state: &'a Value, identity: &'a Value) -> Self {
+        let stored = state.get(model.region_attribute()).as_str().or_else(|| identity::region(model, identity));
+        Self { connection, model, region: stored.unwrap_or(connection.account.default_region()) }
+    }
+
+    fn target(&self) -> Target<'a> {
+        Target { region: self.region, type_name: self.model.type_name.as_str() }
+    }
+
+    fn subject<'s>(&'s self, id: Option<&'s str>, attributes: &'s Value) -> Subject<'s> {
+        Subject { model: self.model, region: self.region, id, attributes }
+    }
+
+    /// What Cloud Control is given for the resource in this state.
+    fn identifier(&self, state: &Value) -> Option<String> {
+        state.get(ID).as_str().filter(|id| !id.is_empty()).map(|id| identifier::on_the_wire(self.model, id, state))
+    }
+
+    /// What the CLI is to keep, bound to this account.
+    fn instance(&self, state: Value, mut memory: Memory, account: &str) -> Instance {
+        (memory.account, memory.sandbox) = (Some(account.into()), self.connection.account.is_sandbox());
+        Instance { identity: identity::of(self.model, &state, account, self.region), private: memory.encode(), state }
+    }
+}
+
+pub(crate) async fn apply(connection: &Connection, model: &Model, request: ApplyRequest) -> Outcome<Instance> {
+    let ApplyRequest { prior, planned, config, .. } = request;
+    // Only a global resource's region can change in place, and then either will do.
+    let placed = if prior.is_null() { &planned.state } else { &prior };
+    let resource = Resource::new(connection, model, placed, &planned.identity);
+    let outcome = match (prior.is_null(), planned.state.is_null()) {
+        (true, true) => Ok(Instance::default().into()),
+        (true, false) => return resource.create(config, planned.state.clone()).await,
+        (false, true) => resource.delete(&prior, &planned).await,
+        (false, false) => resource.update(config, prior.clone(), &planned).await,
+    };
+    // A failed update or delete keeps the old state, and with it the old record.
+    outcome.or_else(|errors| Ok(Answer::new(Instance { state: prior.clone(), ..planned.clone() }, errors)))
+}
+
+/// Reads private state. A damaged record counts as none.
+fn recall(private: &[u8], diagnostics: &mut Diagnostics) -> Result<Memory, Diagnostic> {
+    Memory::decode(private).or_else(|error| match error {
+        MemoryError::Newer(_) => Err(Diagnostic::error("State is from a later release", format!("{error}. Upgrade the provider."))),
+        MemoryError::Damaged => {
+            let detail = format!("Because {error}, it is treated as imported: until its next update, deleting an argument leaves the value.");
+            diagnostics.push(Diagnostic::warning("Private state is damaged", detail));
+            Ok(Memory::default())
+        }
+    })
+}
+
+fn no_identifier(model: &Model) -> Diagnostic {
+    let detail = format!(
+        "State holds this {} with no `id`, as it does when a create's outcome is unknown. Run the command without \
+         -refresh=false, so that the outcome is looked up. If this error remains, remove the resource with `state rm`, \
+         and import it if it exists.",
+        model.name
+    );
+    Diagnostic::error("Resource has no identifier", detail)
+}

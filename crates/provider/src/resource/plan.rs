@@ -1,0 +1,104 @@
+//! Plans a resource: the engine's plan, with the region, the timeouts and the checks that need the service.
+
+use cfn_model::{Model, Overrides};
+use engine::identifier::ID;
+use engine::validate::Review;
+use engine::{Config, Prior, TagPolicy, plan};
+use lifecycle::Target;
+use tf_core::{Diagnostic, Path, Value};
+use tf_plugin::{Answer, Diagnostics, Instance, Outcome, Plan, PlanRequest};
+
+use super::{recall, timeouts};
+use crate::account::Connection;
+
+/// There is no connection while the provider block has unknown values.
+pub(crate) async fn plan(
+    connection: Option<&Connection>,
+    model: &Model,
+    overrides: &Overrides,
+    request: PlanRequest,
+) -> Outcome<Plan> {
+    let Instance { state: prior, private, identity } = request.prior;
+    let (config, prior) = (Config(request.config), Prior(prior));
+    if config.is_null() {
+        return Ok(Plan { planned: Instance { state: Value::Null, private, identity }, ..Plan::default() }.into());
+    }
+    let unconnected = TagPolicy { has_unknown_defaults: true, ..TagPolicy::default() };
+    let policy = connection.map_or(&unconnected, |connection| &connection.tags);
+
+    let mut diagnostics = Vec::new();
+    let mut plan = if prior.is_null() {
+        plan::create(model, &config, policy)
+    } else {
+        let memory = recall(&private, &mut diagnostics)?;
+        if memory.origin.is_unread() {
+            let detail = "A moved resource must be read before it can be planned. Run the plan without -refresh=false.";
+            return Err(Diagnostic::error("Resource has not been read", detail).into());
+        }
+        plan::update(model, &config, &prior, &memory, policy)
+    };
+    diagnostics.append(&mut plan.diagnostics);
+    let default_region = connection.map(|connection| connection.account.default_region());
+    let region = plan_region(model, &config, &prior, default_region, &mut plan.replace, &mut diagnostics);
+
+    // A replacement is planned again as a create, and checked then.
+    if plan.writes && plan.replace.is_empty() {
+        let mut review = Review::new(model, &config, &prior, policy);
+        if let Some(connection) = connection {
+            connection.account_id().await?;
+            let region = region.as_str().unwrap_or(connection.account.default_region());
+            let target = Target { region, type_name: model.type_name.as_str() };
+            if review.has_misses()
+                && let Some(live) = connection.live_model(target, overrides).await
+            {
+                diagnostics.extend(review.confirmed_by(&live, &config));
+            }
+        }
+        diagnostics.append(&mut review.errors);
+    }
+    if diagnostics.iter().any(Diagnostic::is_error) {
+        return Err(diagnostics);
+    }
+
+    let mut state = plan.state.0;
+    state.set(model.region_attribute(), region);
+    state.set(timeouts::BLOCK, config.get(timeouts::BLOCK).clone());
+    let identity = if state.get(ID).is_unknown() { Value::Null } else { identity };
+    // The record goes on to the delete of a replacement. A create ignores it.
+    Ok(Answer::new(
+        Plan { planned: Instance { state, private, identity }, requires_replace: plan.replace },
+        diagnostics,
+    ))
+}
+
+fn plan_region(
+    model: &Model,
+    config: &Config,
+    prior: &Prior,
+    default_region: Option<&str>,
+    replace: &mut Vec<Path>,
+    diagnostics: &mut Diagnostics,
+) -> Value {
+    let name = model.region_attribute();
+    let (configured, stored) = (config.get(name), prior.get(name));
+    match (configured, stored.as_str()) {
+        (Value::Null, _) if prior.is_null() => default_region.map_or(Value::Unknown, Value::from),
+        (Value::Null, Some(stored)) => {
+            // A stray AWS_REGION must not replace everything.
+            if let Some(default) = default_region.filter(|default| *default != stored && !model.is_global) {
+                let detail = format!(
+                    "This resource is in {stored}, and stays there, though the provider's region is {default}. Set \
+                     {name} = {stored:?} to say so, or {name} = {default:?} to replace it there."
+                );
+                diagnostics.push(Diagnostic::warning("Resource is in another region", detail));
+            }
+            stored.into()
+        }
+        (_, Some(_)) if configured != stored && !model.is_global => {
+            tracing::debug!(path = name, "forces replacement: a resource cannot change its region");
+            replace.push(Path::of(name));
+            configured.clone()
+        }
+        _ => configured.clone(),
+    }
+}

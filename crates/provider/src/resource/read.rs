@@ -1,0 +1,140 @@
+//! Refreshes a resource.
+
+use std::time::Duration;
+
+use engine::identifier::ID;
+use engine::refresh::refresh;
+use engine::{Live, Memory, Origin, Prior, codec};
+use lifecycle::{Limits, Pending, Resolution};
+use tf_core::{Diagnostic, Value};
+use tf_plugin::{Answer, Diagnostics, Instance, Outcome};
+
+use super::guard::own_arn;
+use super::{Resource, no_identifier, recall};
+
+/// How long a refresh waits for an earlier run's create, if it knows the resource and if it does not.
+const PATIENCE: [Duration; 2] = [Duration::from_secs(5), Duration::from_secs(60)];
+
+/// What became of a create whose end was not seen.
+pub(super) enum Fate {
+    /// State now has the identifier.
+    Exists,
+    Nothing,
+    Running(String),
+}
+
+impl Resource<'_> {
+    pub async fn read(&self, prior: &Instance) -> Outcome<Instance> {
+        let mut diagnostics = Vec::new();
+        let mut memory = recall(&prior.private, &mut diagnostics)?;
+        self.check_world(&memory)?;
+        let mut state = Prior(prior.state.clone());
+        let region_attribute = self.model.region_attribute();
+        let is_unplaced = state.get(region_attribute).is_null();
+        if is_unplaced {
+            // hashicorp/awscc wrote this state last, and drops the attribute while it carries our record along.
+            memory.disown();
+        }
+
+        if memory.pending.is_some() {
+            self.check_account(&memory, &state, &prior.identity).await?;
+            let patience = PATIENCE[usize::from(state.get(ID).is_null())];
+            match self.resolve(&mut memory, &mut state.0, patience, &mut diagnostics).await? {
+                Fate::Exists => {}
+                Fate::Nothing => return Ok(Answer::new(Instance::default(), diagnostics)),
+                Fate::Running(token) => return self.still_running(prior, &token),
+            }
+        }
+        let identifier = self.identifier(&state).ok_or_else(|| no_identifier(self.model))?;
+        let (account, found) =
+            tokio::join!(self.check_account(&memory, &state, &prior.identity), self.fetch(&identifier, &state));
+        let (account, mut found, mut placed) = (account?, found?, *self);
+
+        // Such state does not say where the resource is, but its ARN may.
+        let elsewhere = own_arn(self.model, &prior.state)
+            .map(|arn| arn.region)
+            .filter(|region| ![self.region, ""].contains(region));
+        if let (None, true, Some(region)) = (&found, is_unplaced && !self.model.is_global, elsewhere) {
+            placed = Resource { region, ..*self };
+            found = placed.fetch(&identifier, &state).await?;
+        }
+        if memory.account.is_none() {
+            let attributes = found.as_ref().map(|found| codec::attributes(&self.model.root, &found.model));
+            self.check_arn(&state, attributes.as_ref(), &account)?;
+        }
+        let Some(found) = found else { return self.gone(&memory, &identifier, diagnostics) };
+
+        if memory.origin.is_unread() {
+            state.0.set(ID, found.identifier.into());
+        }
+        let mut refreshed = refresh(self.model, &state, Live(found.model), &mut memory, &self.connection.tags);
+        refreshed.state.set(region_attribute, placed.region.into());
+        diagnostics.append(&mut refreshed.diagnostics);
+        Ok(Answer::new(placed.instance(refreshed.state, memory, &account), diagnostics))
+    }
+
+    pub(super) async fn fetch(
+        &self,
+        identifier: &str,
+        state: &Value,
+    ) -> Result<Option<lifecycle::Resource>, Diagnostic> {
+        let read = self.connection.lifecycle.read(self.target(), identifier, &self.connection.stop).await;
+        read.map_err(|failure| self.subject(Some(identifier), state).error(&failure, None))
+    }
+
+    fn gone(&self, memory: &Memory, identifier: &str, diagnostics: Diagnostics) -> Outcome<Instance> {
+        if memory.origin == Origin::Moving {
+            let detail = format!(
+                "{} {identifier:?} does not exist in {}, so the move is not recorded. Check the provider's region and \
+                 account. If the resource has been deleted, drop it with `state rm` and remove the `moved` block.",
+                self.model.type_name, self.region
+            );
+            return Err(Diagnostic::error("Cannot find the moved resource", detail).into());
+        }
+        tracing::debug!(r#type = self.model.type_name.as_str(), "the resource is gone");
+        Ok(Answer::new(Instance::default(), diagnostics))
+    }
+
+    /// Asks how the create in `memory` ended, and brings the identifier in `state` into line.
+    pub(super) async fn resolve(
+        &self,
+        memory: &mut Memory,
+        state: &mut Value,
+        patience: Duration,
+        diagnostics: &mut Diagnostics,
+    ) -> Result<Fate, Diagnostic> {
+        let Some(pending) = memory.pending.take().and_then(|json| serde_json::from_value::<Pending>(json).ok()) else {
+            return Ok(Fate::Exists);
+        };
+        let limits = Limits { timeout: patience, stop: self.connection.stop.clone() };
+        let resolution = self.connection.lifecycle.resolve(self.target(), &pending, &limits).await;
+        let (what, namesake) = match resolution.map_err(|failure| self.subject(None, state).error(&failure, None))? {
+            Resolution::Ours(created) => {
+                state.set(ID, created.identifier.into());
+                return Ok(Fate::Exists);
+            }
+            Resolution::Running => return Ok(Fate::Running(pending.request_token().into())),
+            Resolution::Expired { .. } if !state.get(ID).is_null() => return Ok(Fate::Exists),
+            Resolution::Expired { namesake } => ("is too old for AWS to say how it ended".to_owned(), namesake),
+            Resolution::Nothing { failure, namesake } => (format!("ended with {}", failure.code), namesake),
+        };
+        let hint = namesake.map(|name| format!(" {name:?} may exist; if it is yours, import it.")).unwrap_or_default();
+        let token = pending.request_token();
+        let detail = format!(
+            "The request {token} to create this {} {what}, so it is dropped from state.{hint}",
+            self.model.name
+        );
+        diagnostics.push(Diagnostic::warning("An earlier create did not succeed", detail));
+        Ok(Fate::Nothing)
+    }
+
+    fn still_running(&self, prior: &Instance, token: &str) -> Outcome<Instance> {
+        let (summary, detail) =
+            ("An earlier create is still running", format!("AWS has not finished the request {token}."));
+        // A replacement's delete does not see the token, so without an identifier it would lose the resource.
+        if prior.state.get(ID).is_null() {
+            return Err(Diagnostic::error(summary, detail + " Run the command again when it has.").into());
+        }
+        Ok(Answer::new(prior.clone(), Diagnostic::warning(summary, detail).into()))
+    }
+}

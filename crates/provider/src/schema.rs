@@ -1,0 +1,84 @@
+//! The three large answers: the schemas, the identity schemas and the metadata.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{self, Read};
+
+use cfn_model::{Catalog, PACK_FILE};
+use surface::{Bundle, Response};
+use tf_core::{Diagnostic, Function};
+use tf_plugin::Encoded;
+use tf_proto::{ServerCapabilities, metadata, schema};
+
+use crate::block;
+
+static BUILTIN: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/schemas.bundle"));
+const STAMP: &str = env!("SCHEMA_STAMP");
+
+const CAPABILITIES: ServerCapabilities = ServerCapabilities {
+    plan_destroy: false,
+    get_provider_schema_optional: true,
+    move_resource_state: true,
+    generate_resource_config: false,
+};
+
+pub(crate) fn schemas(catalog: &Catalog, functions: &BTreeMap<String, Function>) -> Result<Encoded, Diagnostic> {
+    let mut own = schema::provider(&block::schema());
+    own.extend(schema::provider_meta(&block::meta_schema()));
+    own.extend(schema::capabilities(CAPABILITIES));
+    own.extend(functions.iter().flat_map(|(name, function)| schema::function(name, function)));
+    Ok(of_types(catalog, Response::Schema)?.chain(own))
+}
+
+pub(crate) fn identities(catalog: &Catalog) -> Result<Encoded, Diagnostic> {
+    of_types(catalog, Response::Identities)
+}
+
+pub(crate) fn metadata(catalog: &Catalog, functions: &BTreeMap<String, Function>) -> Encoded {
+    let mut bytes = metadata::capabilities(CAPABILITIES);
+    bytes.extend(functions.keys().flat_map(|name| metadata::function(name)));
+    for entry in catalog.entries() {
+        bytes.extend([metadata::resource(entry.name), metadata::data_source(entry.name)].concat());
+        if let Some(plural) = entry.plural_name {
+            bytes.extend([metadata::data_source(plural), metadata::list_resource(entry.name)].concat());
+        }
+    }
+    bytes.into()
+}
+
+/// What `schemas update` attaches to a pack, so that this provider starts as fast with the pack as without.
+pub fn pack_attachment(catalog: &Catalog) -> io::Result<Vec<u8>> {
+    let changed = catalog.type_names().filter(|name| catalog.is_extended(name) && !catalog.is_overridden(name));
+    Bundle::encode(STAMP, changed.filter_map(|name| catalog.build(name).ok()?))
+}
+
+/// Takes each type's fragment from the built-in bundle, else from the pack's, else from its model.
+fn of_types(catalog: &Catalog, response: Response) -> Result<Encoded, Diagnostic> {
+    let fail = |why: String| Diagnostic::error("Cannot load the schemas", why);
+    let builtin =
+        Bundle::open(BUILTIN).ok_or_else(|| fail("The provider's binary is damaged. Install it again.".into()))?;
+    let mut wanted: BTreeSet<_> = if catalog.is_builtin() { BTreeSet::new() } else { catalog.type_names().collect() };
+    let is_plain = |name: &str| !catalog.is_extended(name) && !catalog.is_overridden(name);
+    let plain = builtin.read(response, &mut |name| catalog.is_builtin() || (is_plain(name) && wanted.remove(name)));
+    let (length, reader) = plain.map_err(|error| fail(error.to_string()))?;
+
+    let mut rest = Vec::new();
+    if let Some(attachment) = catalog.pack().map(|pack| pack.attachment()).filter(|bytes| !bytes.is_empty()) {
+        let damaged = || {
+            fail(format!(
+                "{PACK_FILE} is damaged. Restore it, or delete it and run `terraform-provider-awscc schemas update`."
+            ))
+        };
+        let bundle = Bundle::open(attachment).ok_or_else(damaged)?;
+        if bundle.stamp() == STAMP {
+            let cached = bundle.read(response, &mut |name| !catalog.is_overridden(name) && wanted.remove(name));
+            let (length, mut reader) = cached.map_err(|_| damaged())?;
+            reader.read_to_end(&mut rest).ok().filter(|count| *count == length).ok_or_else(damaged)?;
+        }
+    }
+    for name in wanted {
+        let model =
+            catalog.build(name).map_err(|error| fail(format!("{name} in {PACK_FILE} or the overrides: {error}.")))?;
+        rest.extend(model.iter().flat_map(|model| response.fragment(model)));
+    }
+    Ok(Encoded::from_reader(length, reader).chain(rest))
+}
