@@ -86,7 +86,8 @@ struct Journal {
 }
 
 impl Store {
-    pub(crate) fn open(path: &Path) -> Result<Self, StoreError> {
+    /// Locks the file and, if `keep` is set, takes its resources over.
+    pub(crate) fn open(path: &Path, keep: bool) -> Result<Self, StoreError> {
         let failed = |source| StoreError::Io { path: path.to_owned(), source };
         // The lock has a file of its own, because the file of resources is replaced.
         let lock = File::create(path.with_added_extension("lock")).map_err(failed)?;
@@ -95,6 +96,7 @@ impl Store {
             TryLockError::Error(source) => failed(source),
         })?;
         let mut store = match fs::read(path) {
+            _ if !keep => Self::default(),
             Ok(bytes) => Self::parse(path, &bytes)?,
             Err(error) if error.kind() == io::ErrorKind::NotFound => Self::default(),
             Err(error) => return Err(failed(error)),

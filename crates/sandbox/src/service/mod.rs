@@ -118,13 +118,18 @@ impl Service {
 
     /// An account that is kept in a file, which is made if need be and locked until the service is dropped.
     pub fn open(path: &Path, registry: Arc<Registry>, settings: Settings) -> Result<Self, StoreError> {
-        let mut service = Self { store: Store::open(path)?, ..Self::new(registry, settings) };
+        let mut service = Self { store: Store::open(path, true)?, ..Self::new(registry, settings) };
         for ((_, type_name), resources) in &service.store.shelves {
             if let Ok(schema) = service.schema(type_name) {
                 service.made_up.extend(resources.values().flat_map(|model| assigned_strings(&schema, model)));
             }
         }
         Ok(service)
+    }
+
+    /// [`Self::open`], but whatever the file held is discarded.
+    pub fn open_empty(path: &Path, registry: Arc<Registry>, settings: Settings) -> Result<Self, StoreError> {
+        Ok(Self { store: Store::open(path, false)?, ..Self::new(registry, settings) })
     }
 
     /// The schema by which a type is served.

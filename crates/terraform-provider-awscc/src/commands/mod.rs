@@ -5,6 +5,7 @@
 
 mod completions;
 mod install;
+mod sandbox;
 mod uninstall;
 
 use std::process::ExitCode;
@@ -13,6 +14,7 @@ use std::process::ExitCode;
 pub enum Command {
     Install(install::Args),
     Uninstall(uninstall::Args),
+    Sandbox(sandbox::Args),
     Completions(completions::Args),
 }
 
@@ -21,6 +23,7 @@ impl Command {
         match self {
             Self::Install(args) => args.run(),
             Self::Uninstall(args) => args.run(),
+            Self::Sandbox(args) => args.run(),
             Self::Completions(args) => args.run(),
         }
     }

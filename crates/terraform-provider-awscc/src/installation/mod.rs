@@ -1,7 +1,7 @@
 //! Puts this program in a project as `hashicorp/awscc`, and takes it out again.
 
 mod cli_config;
-mod files;
+pub mod files;
 mod lock_file;
 mod record;
 mod settings;

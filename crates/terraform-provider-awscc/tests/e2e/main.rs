@@ -3,6 +3,7 @@
 mod command_line;
 mod install;
 mod loading;
+mod sandbox_command;
 
 use testbed::Workspace;
 
