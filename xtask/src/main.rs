@@ -1,7 +1,10 @@
 //! The project's chores.
 
 mod catalog;
+mod demo;
 mod dist;
+mod project;
+mod smoke;
 
 use std::path::Path;
 
@@ -14,12 +17,18 @@ enum Task {
     Catalog(catalog::Options),
     /// Pack the provider for registries and mirrors.
     Dist(dist::Options),
+    /// Apply, change and destroy an example in the sandbox.
+    Demo(demo::Options),
+    /// Take a dozen free types through their life in your AWS account, and clean up. It asks first.
+    Smoke(smoke::Options),
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Catalog(options) => catalog::run(&options),
         Task::Dist(options) => dist::run(&options),
+        Task::Demo(options) => demo::run(&options),
+        Task::Smoke(options) => smoke::run(&options),
     }
 }
 

@@ -2,5 +2,6 @@
 #![allow(clippy::unwrap_used)]
 
 mod dist;
+mod sandboxed;
 
 const XTASK: &str = env!("CARGO_BIN_EXE_xtask");

@@ -140,8 +140,10 @@ async fn respond(request: Request<Incoming>, shared: &Shared) -> Result<Response
     }
     let target = header(&head.headers, "x-amz-target");
     let is_json = !target.is_empty() || header(&head.headers, CONTENT_TYPE.as_str()).contains("json");
+    let call = describe(&head.headers, body.as_deref().unwrap_or_default());
+    let signed_for = call.service.clone();
     let answer = match body {
-        Ok(body) => answer(shared, target, describe(&head.headers, &body)),
+        Ok(_) => answer(shared, target, call),
         Err(_) => {
             Err(ApiError { status: 413, ..ApiError::invalid(format!("A request holds at most {MAX_BODY} bytes")) })
         }
@@ -150,7 +152,7 @@ async fn respond(request: Request<Incoming>, shared: &Shared) -> Result<Response
         Ok(text) => (200, text),
         Err(error) if error.code == ApiError::LOST => return Err(error),
         Err(error) if is_json => (error.status, json!({ "__type": error.code, "Message": error.message }).to_string()),
-        Err(error) => (error.status, query::error(&error)),
+        Err(error) => (error.status, query::error(&signed_for, &error)),
     };
     let mut response = Response::new(Full::from(text));
     *response.status_mut() = StatusCode::from_u16(status).unwrap_or(StatusCode::BAD_REQUEST);

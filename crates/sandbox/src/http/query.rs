@@ -17,9 +17,14 @@ pub(super) fn answer(service: &Service, call: &Call) -> Option<Result<String, Ap
     Some(result.map(|result| format!("<{name}Response><{name}Result>{result}</{name}Result></{name}Response>")))
 }
 
-pub(super) fn error(error: &ApiError) -> String {
+/// An error in the envelope that a service's clients look for.
+pub(super) fn error(service: &str, error: &ApiError) -> String {
     let fields = elements(&[("Type", "Sender"), ("Code", &error.code), ("Message", &error.message)]);
-    format!("<ErrorResponse><Error>{fields}</Error></ErrorResponse>")
+    match service {
+        "s3" => format!("<Error>{fields}</Error>"),
+        "ec2" => format!("<Response><Errors><Error>{fields}</Error></Errors></Response>"),
+        _ => format!("<ErrorResponse><Error>{fields}</Error></ErrorResponse>"),
+    }
 }
 
 fn caller(service: &Service, call: &Call) -> String {

@@ -128,6 +128,33 @@ fn a_damaged_file_is_an_error_until_a_reset() {
     assert!(workspace.directory().join("main.tf").exists());
 }
 
+#[test]
+fn resources_outlive_a_run_and_the_provider_block_is_overruled() {
+    let mut workspace = crate::workspace();
+    let url = workspace.server.url();
+    workspace.provider_block = format!(
+        "access_key = \"real\"\nsecret_key = \"real\"\nendpoints = {{ cloudcontrolapi = \"{url}\", sts = \"{url}\" }}"
+    );
+    workspace.apply(r#"resource "awscc_logs_log_group" "this" { log_group_name = "app" }"#);
+    let (real, calls) = (workspace.state(), workspace.server.log().len());
+
+    let slowly = ["sandbox", "--latency=5ms", "--duration=100ms", "--rate=20", "--", workspace.cli.name()];
+    workspace.tool(&[&slowly[..], &["apply", "-auto-approve"]].concat()).ok().says("1 added");
+    inside(&workspace, &["plan", "-detailed-exitcode"]).ok();
+    inside(&workspace, &["destroy", "-auto-approve"]).ok().says("1 destroyed");
+    assert_eq!((workspace.state(), workspace.server.log().len()), (real, calls));
+}
+
+#[test]
+fn the_examples_own_tests_pass() {
+    let workspace = Workspace::empty(BINARY);
+    workspace.write_file("main.tf", include_str!("../../../../examples/demo/main.tf"));
+    workspace.write_file("tests/main.tftest.hcl", include_str!("../../../../examples/demo/main.tftest.hcl"));
+    inside(&workspace, &["init"]).ok();
+    inside(&workspace, &["test"]).ok().says("2 passed, 0 failed");
+    assert!(workspace.server.log().is_empty());
+}
+
 #[cfg(unix)]
 mod scripts {
     use super::*;
