@@ -11,6 +11,9 @@ pub enum DocumentError {
     /// It is past [`MAX_BYTES`].
     #[error("it is larger than the limit of {} MiB", MAX_BYTES >> 20)]
     TooLarge,
+    /// Its references multiply past what can be expanded.
+    #[error("it is too complex: its references expand to too much, or a property's name is over 255 bytes")]
+    TooComplex,
     /// It is not JSON.
     #[error("it is not JSON in UTF-8: {0}")]
     NotJson(#[from] serde_json::Error),

@@ -3,12 +3,13 @@
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
+use crate::budget::Budget;
 use crate::document::{members, steps, strings};
 use crate::flatten::Flat;
 use crate::overrides::{Override, Shape};
 use crate::pattern::Pattern;
 use crate::{Accepts, Array, Branch, Field, Json, JsonText, Kind, Node, Object, Order, Rules, Traits, Transform};
-use crate::{TypeName, naming, vocabulary};
+use crate::{DocumentError, TypeName, naming, vocabulary};
 
 /// A property with more attributes than this is JSON text: the CLI pays for each attribute on every command.
 const MAX_ATTRIBUTES: usize = 8000;
@@ -46,8 +47,10 @@ impl Source {
     }
 
     /// The object that `schema` describes, with its members named as top-level attributes.
-    pub fn root(self: &Arc<Self>, schema: &Json, traits: Traits) -> Node {
-        Expander::new(self, Vec::new()).node(&[schema], traits, Position::Root)
+    pub fn root(self: &Arc<Self>, schema: &Json, traits: Traits) -> Result<Node, DocumentError> {
+        let mut expander = Expander::new(self, Vec::new());
+        let root = expander.node(&[schema], traits, Position::Root);
+        if expander.budget.is_spent() { Err(DocumentError::TooComplex) } else { Ok(root) }
     }
 }
 
@@ -82,16 +85,17 @@ struct Expander<'a> {
     depth: usize,
     /// Nodes made since the current top-level property began.
     made: usize,
+    budget: Budget,
 }
 
 impl<'a> Expander<'a> {
     fn new(source: &'a Arc<Source>, path: Vec<String>) -> Self {
-        Self { source, path, open: Vec::new(), depth: 0, made: 0 }
+        Self { source, path, open: Vec::new(), depth: 0, made: 0, budget: Budget::default() }
     }
 
     fn node(&mut self, schemas: &[&'a Json], parent: Traits, position: Position) -> Node {
         let source = self.source;
-        let flat = Flat::of(&source.document, schemas);
+        let flat = Flat::of(&source.document, schemas, &self.budget);
         let mut said = Override::default();
         source.overrides.iter().filter(|entry| entry.covers(&self.path)).for_each(|entry| said.absorb(entry));
         if position == Position::Element {

@@ -3,11 +3,14 @@
 use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::budget::Budget;
 use crate::document::{members, strings};
 use crate::{Branch, Json};
 
 /// How many references and branches one schema may pull in. A schema that refers to itself stops here.
 const MAX_PARTS: usize = 400;
+/// How deeply they may nest, which keeps such a schema from using up the stack.
+const MAX_NESTING: usize = 24;
 
 /// A schema with nothing left to follow but its children.
 #[derive(Default)]
@@ -31,9 +34,11 @@ pub(crate) struct Flat<'a> {
 
 impl<'a> Flat<'a> {
     /// Describes a value that may follow any of the schemas.
-    pub fn of(document: &'a Json, schemas: &[&'a Json]) -> Self {
-        let budget = Cell::new(MAX_PARTS);
-        Self::any(schemas.iter().map(|schema| Self::resolve(document, schema, &budget)).collect(), false)
+    pub fn of(document: &'a Json, schemas: &[&'a Json], budget: &Budget) -> Self {
+        let left = Cell::new(MAX_PARTS);
+        let flat = Self::any(schemas.iter().map(|it| Self::resolve(document, it, 0, &left, budget)).collect(), false);
+        let members = flat.properties.len() + flat.one_of.len() + flat.branches.len();
+        if budget.affords_pairs(members) { flat } else { Self::default() }
     }
 
     /// The nearest value of a keyword.
@@ -41,11 +46,13 @@ impl<'a> Flat<'a> {
         self.sources.iter().find_map(|schema| schema.get(name))
     }
 
-    fn resolve(document: &'a Json, schema: &'a Json, budget: &Cell<usize>) -> Self {
-        let Some(left) = budget.get().checked_sub(1) else { return Self::default() };
-        budget.set(left);
-        let resolve = |schema| Self::resolve(document, schema, budget);
-        let parts = |keyword: &str| schema[keyword].as_array().into_iter().flatten().map(resolve);
+    fn resolve(document: &'a Json, schema: &'a Json, depth: usize, left: &Cell<usize>, budget: &Budget) -> Self {
+        if depth > MAX_NESTING || left.get() == 0 || !budget.affords(schema) {
+            return Self::default();
+        }
+        left.set(left.get() - 1);
+        let resolve = |schema| Self::resolve(document, schema, depth + 1, left, budget);
+        let parts = |keyword: &str| schema[keyword].as_array().into_iter().flatten().take(MAX_PARTS).map(resolve);
         let mut flat = Self::own(schema);
         if let Some(reference) = schema["$ref"].as_str().and_then(|text| text.rsplit('#').next()) {
             flat.references.push(reference);

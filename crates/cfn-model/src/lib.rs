@@ -3,6 +3,7 @@
 //! A registry [`document`] and the [`Overrides`] become a [`Model`]: a tree of [`Node`]s with references, unions and
 //! cycles resolved. The [`Catalog`] holds the documents, and builds each type's model on first use.
 
+mod budget;
 mod catalog;
 pub mod document;
 mod expand;

@@ -91,7 +91,7 @@ impl Model {
 
         // What cannot be updated at all is create-only throughout.
         let create_only = handlers[Operation::Update as usize].is_none();
-        let root = source.root(&source.document, Traits { create_only, ..Traits::default() });
+        let root = source.root(&source.document, Traits { create_only, ..Traits::default() })?;
         let identifier = strings(&source.document["primaryIdentifier"])
             .map(|pointer| identifier_part(&root, pointer))
             .collect::<Option<Vec<_>>>()
@@ -101,7 +101,7 @@ impl Model {
         let is_listable = handlers[Operation::List as usize].is_some();
         let model = Self {
             plural_name: is_listable.then(|| said.plural.clone().unwrap_or_else(|| naming::plural(&name))),
-            list_inputs: list_inputs(&source),
+            list_inputs: list_inputs(&source)?,
             tagging: Tagging::find(&source.document, &root, &said),
             twins: twins(&root),
             is_global: said.global.unwrap_or(false),
@@ -170,7 +170,7 @@ fn identifier_part(root: &Node, pointer: &str) -> Option<IdentifierPart> {
     })
 }
 
-fn list_inputs(source: &Arc<Source>) -> Node {
+fn list_inputs(source: &Arc<Source>) -> Result<Node, DocumentError> {
     let mut schema = source.document["handlers"]["list"]["handlerSchema"].clone();
     // Some handlers require a property of the resource without declaring it again.
     let required: Vec<String> = strings(&schema["required"]).map(str::to_owned).collect();
@@ -181,8 +181,8 @@ fn list_inputs(source: &Arc<Source>) -> Node {
             schema["properties"][name] = declared.clone();
         }
     }
-    let mut inputs = source.root(&schema, Traits::default());
-    let Kind::Object(object) = &mut inputs.kind else { return Node::plain(Kind::Object(Default::default())) };
+    let mut inputs = source.root(&schema, Traits::default())?;
+    let Kind::Object(object) = &mut inputs.kind else { return Ok(Node::plain(Kind::Object(Default::default()))) };
     for field in &mut object.fields {
         // What a resource only reports, such as its parent's id, a listing may take.
         field.node.traits.read_only = false;
@@ -190,7 +190,7 @@ fn list_inputs(source: &Arc<Source>) -> Node {
             field.attribute = format!("{}_value", field.attribute).into();
         }
     }
-    inputs
+    Ok(inputs)
 }
 
 pub(crate) fn twins(root: &Node) -> Vec<WriteOnlyTwin> {
