@@ -22,7 +22,7 @@ impl Catalog {
 
     /// The built-in types, extended by a pack.
     pub fn new(pack: Option<Pack>, overrides: Overrides) -> Self {
-        let builtin = Pack::open(include_bytes!("../data/catalog.schemas").as_slice());
+        let builtin = Pack::open_unchecked(include_bytes!("../data/catalog.schemas").as_slice().into());
         Self { builtin: builtin.expect("the built-in catalog is tested"), pack, overrides, models: Mutex::default() }
     }
 
@@ -97,17 +97,7 @@ impl Catalog {
 
     /// Builds a type's model without keeping it.
     pub fn build(&self, type_name: &str) -> Result<Option<Model>, DocumentError> {
-        let mut merged = None::<Model>;
-        for entry in self.builtin.find(type_name).into_iter().chain(self.addition(type_name)) {
-            let mut model = Model::build(entry.document()?, &self.overrides)?;
-            // Names are settled when a pack is written.
-            (model.name, model.plural_name) = (entry.name.into(), entry.plural_name.map(Into::into));
-            match &mut merged {
-                Some(builtin) => builtin.extend(model),
-                None => merged = Some(model),
-            }
-        }
-        Ok(merged)
+        Model::of_entries(self.builtin.find(type_name).into_iter().chain(self.addition(type_name)), &self.overrides)
     }
 
     /// The pack's entry, unless the built-in one is the same.
@@ -119,8 +109,7 @@ impl Catalog {
     fn candidates(&self) -> impl Iterator<Item = Entry<'_>> {
         let only: Vec<_> = self.pack.iter().flat_map(Pack::only).collect();
         let is_served = move |entry: &Entry<'_>| {
-            let service = entry.type_name.split("::").nth(1).unwrap_or_default();
-            only.is_empty() || only.iter().any(|wanted| wanted.eq_ignore_ascii_case(service))
+            only.is_empty() || only.iter().any(|wanted| wanted.eq_ignore_ascii_case(entry.service()))
         };
         self.builtin.entries().chain(self.pack.iter().flat_map(Pack::entries)).filter(is_served)
     }

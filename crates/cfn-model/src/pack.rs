@@ -1,9 +1,10 @@
 //! The file format of the built-in catalog and of schema packs.
 //!
 //! A pack is the line `awscc-schemas 1`, then a zstd frame with the index, then one zstd frame for each document, then
-//! an attachment that the provider may use to start faster. The index frame and the attachment follow their lengths,
-//! as four little-endian bytes. The index has a line of options, and a line for each document: type name, resource
-//! name, plural name and frame length, separated by tabs. Every frame has a checksum.
+//! an attachment that the provider may use to start faster, then the CRC-32 of all that. The index frame and the
+//! attachment follow their lengths. Numbers are four little-endian bytes. The index has a line of options, and a line
+//! for each type: type name, resource name, plural name and frame length, separated by tabs. A type's frame holds its
+//! documents as JSON, one to a line, oldest first.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -11,9 +12,8 @@ use std::io::{self, Read, Write};
 use std::ops::Range;
 
 use crate::document::{self, DocumentError};
-use crate::{Json, Model, Overrides};
+use crate::{Json, Model, Overrides, TypeName};
 
-const MAGIC: &str = "awscc-schemas ";
 const FORMAT: u32 = 1;
 
 /// Why a pack cannot be used.
@@ -23,8 +23,11 @@ pub enum PackError {
     #[error("it is not a schema pack")]
     NotAPack,
     /// A later release wrote it.
-    #[error("it has format {0}, and this provider reads format {FORMAT}; upgrade the provider")]
+    #[error("it has format {0}, and this provider reads format {FORMAT}")]
     Newer(u32),
+    /// It is past [`Pack::MAX_BYTES`].
+    #[error("it is larger than the limit of {} MiB", Pack::MAX_BYTES >> 20)]
+    TooLarge,
     /// It is cut short or altered.
     #[error("it is damaged (a checkout that converts line endings does this: mark it `binary` in .gitattributes)")]
     Damaged,
@@ -39,15 +42,42 @@ pub struct Entry<'a> {
     pub name: &'a str,
     /// The plural data source's name.
     pub plural_name: Option<&'a str>,
-    /// The compressed document. Equal frames are equal documents.
+    /// The compressed documents. Equal frames are equal documents.
     pub frame: &'a [u8],
 }
 
-impl Entry<'_> {
-    /// The registry document.
-    pub fn document(&self) -> Result<Json, DocumentError> {
+impl<'a> Entry<'a> {
+    /// `Logs` in `AWS::Logs::LogGroup`.
+    pub fn service(&self) -> &'a str {
+        self.type_name.split("::").nth(1).unwrap_or_default()
+    }
+
+    /// Compresses a type's documents, oldest first, as an entry's frame.
+    pub fn frame_of(documents: &[Json]) -> Result<Vec<u8>, DocumentError> {
+        let text = documents.iter().map(Json::to_string).collect::<Vec<_>>().join("\n");
+        if text.len() > document::MAX_BYTES {
+            return Err(DocumentError::TooLarge);
+        }
+        deflate(text.as_bytes()).map_err(|_| DocumentError::Damaged)
+    }
+
+    /// The latest registry document, after any earlier ones that hold names or shapes which it lacks.
+    pub fn documents(&self) -> Result<Vec<Json>, DocumentError> {
         let bytes = inflate(self.frame).ok_or(DocumentError::Damaged)?;
-        serde_json::from_slice(&bytes).map_err(|_| DocumentError::Damaged)
+        let documents = bytes.split(|byte| *byte == b'\n').map(serde_json::from_slice);
+        documents.collect::<Result<_, _>>().map_err(|_| DocumentError::Damaged)
+    }
+
+    /// The latest registry document.
+    pub fn document(&self) -> Result<Json, DocumentError> {
+        self.documents()?.pop().ok_or(DocumentError::Damaged)
+    }
+
+    /// The model of the entry alone, under the names that were settled when it was written.
+    pub fn model(&self, overrides: &Overrides) -> Result<Model, DocumentError> {
+        let mut model = Model::of_versions(self.documents()?, overrides)?;
+        (model.name, model.plural_name) = (self.name.into(), self.plural_name.map(Into::into));
+        Ok(model)
     }
 }
 
@@ -62,11 +92,25 @@ pub struct Pack {
 }
 
 impl Pack {
-    /// Reads a pack's index.
+    /// How every pack begins.
+    pub const MAGIC: &str = "awscc-schemas ";
+    /// The largest file that is read. A pack of the whole registry is about a hundredth of this.
+    pub const MAX_BYTES: usize = 256 << 20;
+
+    /// Reads a pack's index, and checks that no byte of the pack has changed.
     pub fn open(bytes: impl Into<Cow<'static, [u8]>>) -> Result<Self, PackError> {
-        let bytes = bytes.into();
+        let pack = Self::open_unchecked(bytes.into())?;
+        let is_whole = |(body, sum): (&[u8], &[u8; 4])| crc32fast::hash(body).to_le_bytes() == *sum;
+        let is_sound = pack.bytes.split_last_chunk().is_some_and(is_whole)
+            && pack.entries().all(|entry| TypeName::parse(entry.type_name).is_some())
+            && pack.entries().is_sorted_by(|one, next| one.type_name < next.type_name);
+        if is_sound { Ok(pack) } else { Err(PackError::Damaged) }
+    }
+
+    /// Reads the index alone, which spares a launch from paging in the whole built-in catalog.
+    pub(crate) fn open_unchecked(bytes: Cow<'static, [u8]>) -> Result<Self, PackError> {
         let header = bytes.iter().take(32).position(|byte| *byte == b'\n').ok_or(PackError::NotAPack)?;
-        let format = str::from_utf8(&bytes[..header]).ok().and_then(|line| line.strip_prefix(MAGIC));
+        let format = str::from_utf8(&bytes[..header]).ok().and_then(|line| line.strip_prefix(Self::MAGIC));
         match format.ok_or(PackError::NotAPack)?.parse() {
             Ok(FORMAT) => Self::read_index(bytes, header + 1).ok_or(PackError::Damaged),
             Ok(newer) if newer > FORMAT => Err(PackError::Newer(newer)),
@@ -77,7 +121,7 @@ impl Pack {
     fn read_index(bytes: Cow<'static, [u8]>, start: usize) -> Option<Self> {
         let sized = |at: usize| {
             let length = u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?) as usize;
-            Some(at + 4..at + 4 + length).filter(|range| range.end <= bytes.len())
+            Some(at + 4..length.checked_add(at + 4)?).filter(|range| range.end <= bytes.len())
         };
         let frame = sized(start)?;
         let index = String::from_utf8(inflate(&bytes[frame.clone()])?).ok()?;
@@ -93,7 +137,7 @@ impl Pack {
             spans.push([type_name, name, plural, in_bytes..end]);
             in_bytes = end;
         }
-        let attachment = sized(in_bytes).filter(|range| range.end == bytes.len())?;
+        let attachment = sized(in_bytes).filter(|range| range.end + 4 == bytes.len())?;
         Some(Self { bytes, index, spans, attachment })
     }
 
@@ -143,9 +187,8 @@ pub struct PackBuilder {
 impl PackBuilder {
     /// Adds or replaces a document from [`document::parse`], if it can be served, and returns its model.
     pub fn add(&mut self, document: Json, overrides: &Overrides) -> Result<Model, DocumentError> {
-        let text = document.to_string();
+        let frame = Entry::frame_of(std::slice::from_ref(&document))?;
         let model = Model::build(document, overrides)?;
-        let frame = deflate(text.as_bytes()).map_err(|_| DocumentError::Damaged)?;
         let names = (model.name.clone(), model.plural_name.clone().unwrap_or_default());
         self.entries.insert(model.type_name.to_string(), (names.0, names.1, frame));
         Ok(model)
@@ -155,6 +198,12 @@ impl PackBuilder {
     pub fn copy(&mut self, entry: Entry<'_>) {
         let plural = entry.plural_name.unwrap_or_default();
         self.entries.insert(entry.type_name.into(), (entry.name.into(), plural.into(), entry.frame.into()));
+    }
+
+    /// The entry of this type, if there is one yet.
+    pub fn find(&self, type_name: &str) -> Option<Entry<'_>> {
+        let (type_name, (name, plural, frame)) = self.entries.get_key_value(type_name)?;
+        Some(Entry { type_name, name, plural_name: Some(plural.as_str()).filter(|name| !name.is_empty()), frame })
     }
 
     /// The file's bytes.
@@ -168,10 +217,11 @@ impl PackBuilder {
             let length = u32::try_from(part.len()).map_err(io::Error::other)?;
             io::Result::Ok([&length.to_le_bytes(), part].concat())
         };
-        let mut bytes = format!("{MAGIC}{FORMAT}\n").into_bytes();
+        let mut bytes = format!("{}{FORMAT}\n", Pack::MAGIC).into_bytes();
         bytes.extend(sized(&deflate(&index)?)?);
         self.entries.values().for_each(|(.., frame)| bytes.extend(frame));
         bytes.extend(sized(&self.attachment)?);
+        bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
         Ok(bytes)
     }
 }

@@ -1,5 +1,6 @@
 //! Finds a project's schema pack and overrides. This is the crate's only I/O.
 
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
@@ -20,13 +21,20 @@ pub enum ProjectError {
     #[expect(missing_docs, reason = "the names say it")]
     Unreadable { path: PathBuf, cause: io::Error },
     /// The pack cannot be opened.
-    #[error("cannot use {}: {cause}. Restore it, or delete it and run `terraform-provider-awscc schemas update`", path.display())]
+    #[error("cannot use {}: {cause}. {}", path.display(), remedy(cause))]
     #[expect(missing_docs, reason = "the names say it")]
     Pack { path: PathBuf, cause: PackError },
     /// The overrides are wrong.
     #[error("cannot use {}: {cause}", path.display())]
     #[expect(missing_docs, reason = "the names say it")]
     Overrides { path: PathBuf, cause: OverridesError },
+}
+
+fn remedy(cause: &PackError) -> &'static str {
+    match cause {
+        PackError::Newer(_) => "Upgrade the provider",
+        _ => "Restore it, or delete it and run `terraform-provider-awscc schemas update`",
+    }
 }
 
 /// `AWSCC_SCHEMAS`, else the working directory's pack if there is one.
@@ -44,6 +52,30 @@ fn locate(variable: &str, file: &str) -> Option<PathBuf> {
     named.or_else(|| Path::new(file).symlink_metadata().is_ok().then(|| file.into()))
 }
 
+fn unreadable(path: &Path) -> impl Fn(io::Error) -> ProjectError {
+    |cause| ProjectError::Unreadable { path: path.into(), cause }
+}
+
+impl Pack {
+    /// Opens the pack in a file.
+    pub fn load(path: &Path) -> Result<Self, ProjectError> {
+        let mut bytes = Vec::new();
+        let read = |file: fs::File| file.take(Self::MAX_BYTES as u64 + 1).read_to_end(&mut bytes);
+        let length = fs::File::open(path).and_then(read).map_err(unreadable(path))?;
+        let pack = if length > Self::MAX_BYTES { Err(PackError::TooLarge) } else { Self::open(bytes) };
+        pack.map_err(|cause| ProjectError::Pack { path: path.into(), cause })
+    }
+}
+
+impl Overrides {
+    /// The built-in overrides and those in a file, which may speak of types that no catalog has yet.
+    pub fn load(path: Option<&Path>) -> Result<Self, ProjectError> {
+        let Some(path) = path else { return Ok(Self::builtin()) };
+        let text = fs::read_to_string(path).map_err(unreadable(path))?;
+        Self::extended(&text).map_err(|cause| ProjectError::Overrides { path: path.into(), cause })
+    }
+}
+
 impl Catalog {
     /// The built-in types, with the pack and overrides that the environment or the working directory has.
     pub fn discover() -> Result<Self, ProjectError> {
@@ -52,17 +84,11 @@ impl Catalog {
 
     /// The built-in types, with the pack and overrides in these files.
     pub fn load(pack: Option<&Path>, overrides: Option<&Path>) -> Result<Self, ProjectError> {
-        let unreadable = |path: &Path, cause| ProjectError::Unreadable { path: path.into(), cause };
-        let open = |path: &Path| {
-            let bytes = fs::read(path).map_err(|cause| unreadable(path, cause))?;
-            Pack::open(bytes).map_err(|cause| ProjectError::Pack { path: path.into(), cause })
-        };
-        let pack = pack.map(open).transpose()?;
-        let Some(path) = overrides else { return Ok(Self::new(pack, Overrides::builtin())) };
-        let wrong = |cause| ProjectError::Overrides { path: path.into(), cause };
-        let text = fs::read_to_string(path).map_err(|cause| unreadable(path, cause))?;
-        let catalog = Self::new(pack, Overrides::extended(&text).map_err(wrong)?);
-        catalog.check_overrides(&catalog.overrides().project).map_err(wrong)?;
+        let catalog = Self::new(pack.map(Pack::load).transpose()?, Overrides::load(overrides)?);
+        if let Some(path) = overrides {
+            let wrong = |cause| ProjectError::Overrides { path: path.into(), cause };
+            catalog.check_overrides(&catalog.overrides().project).map_err(wrong)?;
+        }
         Ok(catalog)
     }
 

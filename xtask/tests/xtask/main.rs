@@ -1,6 +1,7 @@
 //! The chores, run as a person runs them.
 #![allow(clippy::unwrap_used)]
 
+mod catalog;
 mod dist;
 mod sandboxed;
 

@@ -1,0 +1,27 @@
+//! Archives, revisions, the lock, and the readers under mutated input.
+#![allow(clippy::unwrap_used)]
+
+mod archives;
+mod fuzz;
+mod lock;
+mod revisions;
+
+use serde_json::{Value, json};
+
+/// A private type with a `Name` and these properties.
+fn widget(mut properties: Value) -> Value {
+    properties["Name"] = json!({ "type": "string" });
+    let handler = json!({ "permissions": [] });
+    json!({
+        "typeName": "Acme::Shop::Widget",
+        "properties": properties,
+        "primaryIdentifier": ["/properties/Name"],
+        "handlers": { "create": handler, "read": handler, "update": handler, "delete": handler, "list": handler },
+    })
+}
+
+fn archive_of(document: &Value) -> packer::Archive {
+    let mut archive = packer::Archive::default();
+    archive.add("test.json", document.to_string().as_bytes()).unwrap();
+    archive
+}
