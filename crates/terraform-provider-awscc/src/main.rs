@@ -1,6 +1,7 @@
 //! The provider's binary: a plugin when OpenTofu or Terraform launches it, and a command-line tool otherwise.
 
 mod commands;
+mod discovery;
 mod installation;
 
 use std::io::{self, Write};

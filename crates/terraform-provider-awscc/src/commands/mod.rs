@@ -3,9 +3,14 @@
 //! Each has an `Args` with a `run`. It prints with `writeln!(io::stdout(), …)?`, since `println!` panics on a closed
 //! pipe, and it reports a failure by returning it.
 
+mod account;
 mod completions;
+mod discover;
 mod install;
+mod progress;
 mod sandbox;
+mod schemas;
+mod selection;
 mod uninstall;
 
 use std::process::ExitCode;
@@ -15,6 +20,8 @@ pub enum Command {
     Install(install::Args),
     Uninstall(uninstall::Args),
     Sandbox(sandbox::Args),
+    Schemas(schemas::Args),
+    Discover(discover::Args),
     Completions(completions::Args),
 }
 
@@ -24,6 +31,8 @@ impl Command {
             Self::Install(args) => args.run(),
             Self::Uninstall(args) => args.run(),
             Self::Sandbox(args) => args.run(),
+            Self::Schemas(args) => args.run(),
+            Self::Discover(args) => args.run(),
             Self::Completions(args) => args.run(),
         }
     }

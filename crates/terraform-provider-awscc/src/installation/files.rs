@@ -22,7 +22,7 @@ pub fn read(path: &Path) -> anyhow::Result<Option<String>> {
 }
 
 /// Replaces a file at a stroke. It keeps its permissions, and a link to it stays a link.
-pub fn write(path: &Path, text: &str) -> anyhow::Result<()> {
+pub fn write(path: &Path, content: impl AsRef<[u8]>) -> anyhow::Result<()> {
     let path = &path.canonicalize().unwrap_or_else(|_| path.into());
     let attempt = || -> io::Result<()> {
         let folder = path.parent().unwrap_or(path);
@@ -30,7 +30,7 @@ pub fn write(path: &Path, text: &str) -> anyhow::Result<()> {
         if let Some(existing) = if_present(path.metadata())? {
             file.as_file().set_permissions(existing.permissions())?;
         }
-        file.write_all(text.as_bytes())?;
+        file.write_all(content.as_ref())?;
         file.as_file().sync_all()?;
         Ok(file.persist(path).map(drop)?)
     };

@@ -1,9 +1,11 @@
 //! The binary, end to end: under a real OpenTofu or Terraform, against a sandbox.
 
 mod command_line;
+mod discover;
 mod install;
 mod loading;
 mod sandbox_command;
+mod schemas;
 
 use testbed::Workspace;
 

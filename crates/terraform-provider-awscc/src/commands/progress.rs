@@ -1,0 +1,21 @@
+//! Progress bars and warnings on standard error.
+
+use std::io::{self, Write};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+/// A bar that shows only on a terminal, and clears itself when dropped.
+pub fn bar(doing: &'static str, length: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template("{prefix} [{bar:30}] {percent}% {wide_msg}");
+    let style = style.unwrap_or_else(|_| ProgressStyle::default_bar()).progress_chars("=> ");
+    let bar = ProgressBar::new(length).with_style(style).with_prefix(doing).with_finish(ProgressFinish::AndClear);
+    bar.enable_steady_tick(Duration::from_millis(200));
+    bar
+}
+
+/// Prints a warning on one line. It may quote AWS or a file, whose control characters must not reach the terminal.
+pub fn warn(text: &str) -> io::Result<()> {
+    let label = console::style("warning:").for_stderr().yellow().bold();
+    writeln!(io::stderr(), "{label} {}", text.replace(char::is_control, " "))
+}
