@@ -5,6 +5,7 @@
 mod account;
 mod arn;
 mod block;
+mod compat;
 mod data_source;
 mod failure;
 mod functions;
@@ -19,6 +20,7 @@ mod types;
 use std::process::ExitCode;
 
 pub use account::Account;
+pub use compat::WithViews;
 pub use rpc::Awscc;
 pub use schema::pack_attachment;
 
@@ -28,5 +30,5 @@ const LOGGED_CRATES: &[&str] = &["provider", "engine", "lifecycle", "cloud_contr
 /// Serves the CLI that launched this process.
 pub fn serve() -> ExitCode {
     tf_plugin::logging::init("awscc", LOGGED_CRATES);
-    tf_plugin::serve(Awscc::new(cfn_model::Catalog::discover()))
+    tf_plugin::serve(WithViews(Awscc::new(cfn_model::Catalog::discover())))
 }

@@ -18,7 +18,7 @@ use tf_plugin::{
 use crate::account::{Account, Connection};
 use crate::resource::{self, Resource, timeouts};
 use crate::types::Types;
-use crate::{block, data_source, functions, listing, schema};
+use crate::{block, compat, data_source, functions, listing, schema};
 
 /// The provider.
 pub struct Awscc {
@@ -51,11 +51,15 @@ impl Awscc {
         Self { account: Some(account), ..self }
     }
 
-    fn model(&self, name: &str) -> Result<Arc<Model>, Diagnostic> {
+    pub(crate) fn catalog(&self) -> Result<&Catalog, Diagnostic> {
+        self.types.catalog()
+    }
+
+    pub(crate) fn model(&self, name: &str) -> Result<Arc<Model>, Diagnostic> {
         Ok(self.types.named(name)?.model.clone())
     }
 
-    fn connection(&self) -> Result<&Connection, Diagnostic> {
+    pub(crate) fn connection(&self) -> Result<&Connection, Diagnostic> {
         let detail = "The provider block has values that are known only after apply, so AWS cannot be reached yet. Apply \
                       what they depend on first, with -target.";
         self.connection.get().ok_or_else(|| Diagnostic::error("Provider is not configured", detail))
@@ -219,9 +223,8 @@ impl Provider for Awscc {
     }
 
     async fn move_state(&self, request: MoveRequest) -> Outcome<Instance> {
-        let MoveRequest { source_type_name: from, type_name: to, .. } = request;
-        let detail = format!("{from} cannot be moved to {to}. Use a `removed` block and an `import` block instead.");
-        Err(Diagnostic::error("Cannot move this resource", detail).into())
+        let policy = self.connection.get().map(|connection| &connection.tags);
+        compat::move_state(self.catalog()?, &*self.model(&request.type_name)?, policy, &request)
     }
 
     async fn read_data_source(&self, request: ReadDataSourceRequest) -> Outcome<Value> {

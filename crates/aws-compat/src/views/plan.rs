@@ -1,0 +1,89 @@
+//! A view's plan, from its twin's.
+
+use tf_core::{Path, Step, Value};
+
+use super::member::{Member, Role, is_blank};
+use super::{Relation, TAGS_ALL, TIMEOUTS, View, base_policy};
+
+impl View {
+    /// The configuration from which the twin's plan is made. It spells out what leaving an argument out means here.
+    pub fn lower_for_plan(&self, config: &Value, prior: &Value) -> Value {
+        let mut meant = config.clone();
+        for member in self.members.iter().filter(|member| is_blank(config.get(member.name))) {
+            let stored = prior.get(member.name);
+            match member.role {
+                // To the twin this is a change, whoever set the value.
+                Role::Optional if !is_blank(stored) => meant.set(member.name, Value::Unknown),
+                Role::Kept if !is_blank(stored) && member.twin != Some("region") => {
+                    meant.set(member.name, stored.clone())
+                }
+                _ => {}
+            }
+        }
+        self.lower(&meant)
+    }
+
+    /// The view's planned state, given its twin's.
+    pub fn planned(&self, config: &Value, prior: &Value, twin: &Value) -> Value {
+        let twin_prior = self.lower(prior);
+        let changes = |member: &Member| match member.twin {
+            _ if prior.is_null() => true,
+            Some(name) => !member.form.says_the_same(twin.get(name), twin_prior.get(name)),
+            None => !member.form.says_the_same(&member.value_in(config), &member.value_in(prior)),
+        };
+        // The twin of a part plans changes, such as default tags, that the part never makes.
+        let is_sent =
+            |member: &&Member| member.twin.is_some() && (member.role != Role::Computed || member.name == TAGS_ALL.name);
+        let writes = self.members.iter().filter(is_sent).any(changes);
+
+        let mut planned = Value::object([(TIMEOUTS, config.get(TIMEOUTS).clone())]);
+        for member in self.members {
+            let (configured, stored) = (member.value_in(config), prior.get(member.name));
+            let is_configured = !config.get(member.name).is_null();
+            let value = match member.role {
+                _ if is_configured && stored.is_null() => configured,
+                Role::Computed if !writes => stored.clone(),
+                _ if !changes(member) => stored.clone(),
+                Role::Computed | Role::Kept if !is_configured => {
+                    let value = member.twin.map_or(Value::NULL, |name| twin.get(name));
+                    if value.is_wholly_known() { member.form.raise(value) } else { Value::Unknown }
+                }
+                _ => configured,
+            };
+            planned.set(member.name, value);
+        }
+        match self.relation {
+            Relation::WholeWithBasePolicy => base_policy::expect(prior, &mut planned),
+            Relation::Part { parent } => planned.set(parent, config.get(parent).clone()),
+            Relation::Whole => {}
+        }
+        planned
+    }
+
+    /// The view's attributes whose change replaces it, given those of its twin.
+    pub fn replacing(&self, config: &Value, prior: &Value, twin: &[Path]) -> Vec<Path> {
+        if let Relation::Part { parent } = self.relation {
+            let moves = !prior.is_null() && config.get(parent) != prior.get(parent);
+            return moves.then(|| Path::of(parent)).into_iter().collect();
+        }
+        twin.iter().filter_map(|path| self.anchor(path)).collect()
+    }
+
+    /// The top-level attribute that holds a place of the twin.
+    pub(super) fn anchor(&self, twin: &Path) -> Option<Path> {
+        match twin.steps().first()? {
+            Step::Attribute(name) if &**name == TIMEOUTS => Some(twin.clone()),
+            Step::Attribute(name) => self.member_for(name).map(|member| Path::of(member.name)),
+            _ => None,
+        }
+    }
+
+    /// The member that sets or shows an attribute of the twin.
+    pub(super) fn member_for(&self, twin: &str) -> Option<&'static Member> {
+        let is_base_policy = self.relation == Relation::WholeWithBasePolicy && twin == base_policy::ATTRIBUTE;
+        let is_it = |member: &&Member| {
+            if is_base_policy { member.name == base_policy::DOCUMENT } else { member.twin == Some(twin) }
+        };
+        self.members.iter().find(is_it)
+    }
+}

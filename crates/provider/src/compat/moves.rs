@@ -1,0 +1,54 @@
+//! Answers a `moved` block from another type. The provider may not be configured, so nothing is asked of AWS.
+
+use aws_compat::moves::{self, Moved};
+use cfn_model::{Catalog, Model};
+use engine::identifier::is_region;
+use engine::{Memory, Origin, TagPolicy};
+use tf_core::Diagnostic;
+use tf_plugin::{Answer, Instance, MoveRequest, Outcome};
+
+use crate::arn::Arn;
+use crate::resource::recall;
+
+pub(crate) fn move_state(
+    catalog: &Catalog,
+    model: &Model,
+    policy: Option<&TagPolicy>,
+    request: &MoveRequest,
+) -> Outcome<Instance> {
+    let (source, stored, identity) = (&request.source_type_name, &request.source_state, &request.source_identity);
+    let mut diagnostics = Vec::new();
+    // Only a view's private state is ours, and any other counts as none.
+    let before = recall(&request.source_private, &mut Vec::new())?;
+    if before.pending.is_some() {
+        let why = "Its create has not been seen to end. Run `apply -refresh-only` without the `moved` block first.";
+        return Err(moves::refusal(source, &model.name, why).into());
+    }
+    let moved = moves::carry(catalog, source, stored, model)?;
+    diagnostics.extend(default_tags_warning(model, &moved, policy));
+    diagnostics.extend(moved.note.map(|note| Diagnostic::warning("An update follows the move", note)));
+
+    let (mut state, arn) = (moved.state, moved.arn.and_then(Arn::parse));
+    let regions = [stored["region"].as_str(), identity["region"].as_str(), arn.map(|arn| arn.region)];
+    let region = regions.into_iter().flatten().find(|region| is_region(region) && !model.is_global);
+    state.set(model.region_attribute(), region.into());
+
+    let holder = arn.filter(|_| moved.arn_names_holder).map(|arn| arn.account);
+    let is_account = |text: &&str| text.len() == 12 && text.bytes().all(|byte| byte.is_ascii_digit());
+    let accounts = [before.account.as_deref(), identity["account_id"].as_str(), holder];
+    let mut memory = Memory::new(Origin::Moving);
+    (memory.account, memory.sandbox) =
+        (accounts.into_iter().flatten().find(is_account).map(Into::into), before.sandbox);
+    Ok(Answer::new(Instance { state, private: memory.encode(), ..Instance::default() }, diagnostics))
+}
+
+fn default_tags_warning(model: &Model, moved: &Moved<'_>, policy: Option<&TagPolicy>) -> Option<Diagnostic> {
+    let is_kept = |key: &String| policy.is_some_and(|policy| policy.defaults.contains_key(key));
+    let keys: Vec<_> = moved.default_tags.keys().filter(|key| !is_kept(key)).map(|key| format!("{key:?}")).collect();
+    let detail = format!(
+        "These tags came from the `default_tags` of hashicorp/aws: {}. Unless this provider's block has the same \
+         `default_tags`, they count as the resource's own, and a `tags` argument that lacks them removes them.",
+        keys.join(", ")
+    );
+    (model.tagging.is_some() && !keys.is_empty()).then(|| Diagnostic::warning("Default tags do not move", detail))
+}
