@@ -108,7 +108,8 @@ impl<'a> Validator<'a> {
 
     fn string(&self, node: &Value, string: &str) -> Verdict {
         let verdict = self.size(node, ["minLength", "maxLength"], string.chars().count()).and_then(|()| {
-            match node["pattern"].as_str() {
+            // Published configurations have tags such as `Modified By` on types whose pattern has no room for a space.
+            match node["pattern"].as_str().filter(|_| !self.path.iter().any(|step| step.ends_with("Tags"))) {
                 Some(pattern) if !text::matches(pattern, string) => {
                     self.miss(format!("failed validation constraint for keyword [pattern]: {pattern}"))
                 }

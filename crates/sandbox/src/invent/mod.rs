@@ -229,10 +229,11 @@ impl Inventor<'_> {
             return None;
         }
         let reference = format!("{}{suffix}", self.schema.service_and_thing().1);
-        self.registry
-            .siblings(self.schema)
-            .iter()
-            .find_map(|sibling| sibling.child(&sibling.document, &reference)["pattern"].as_str().map(str::to_owned))
+        self.registry.siblings(self.schema).iter().find_map(|sibling| {
+            let pattern = sibling.child(&sibling.document, &reference)["pattern"].as_str()?;
+            // Some properties that are named for an id take an ARN.
+            (suffix == "Arn" || !pattern.contains("arn:")).then(|| pattern.to_owned())
+        })
     }
 }
 

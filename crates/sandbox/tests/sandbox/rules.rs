@@ -127,6 +127,15 @@ fn what_the_sandbox_made_up_passes_any_pattern() {
 }
 
 #[test]
+fn a_tag_need_not_fit_its_pattern() {
+    let tags = json!([{ "Key": "Modified By", "Value": "me" }]);
+    assert_eq!(
+        made(&mut service(Quirks::NONE), "AWS::Amplify::App", json!({ "Name": "a", "Tags": tags }))["Tags"],
+        tags
+    );
+}
+
+#[test]
 fn arns_take_the_forms_that_aws_gives_them() {
     let mut service = service(Quirks::REALISTIC);
     for (type_name, model, arn) in [

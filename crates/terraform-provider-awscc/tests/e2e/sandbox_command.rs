@@ -79,7 +79,7 @@ fn a_remote_backend_is_never_called_and_needs_no_init() {
 #[test]
 fn chdir_modules_above_and_workspaces_work() {
     let workspace = Workspace::empty(BINARY);
-    workspace.write_file("modules/note/main.tf", NOTE);
+    workspace.write_file("modules/note/main.tf", NOTE.replace("var.text", "path.module"));
     let root = "module \"note\" { source = \"../../modules/note\" }\noutput \"at\" { value = terraform.workspace }";
     workspace.write_file("live/prod/main.tf", root);
     let there = |arguments: &[&'static str]| [&["-chdir=live/prod"], arguments].concat();
@@ -88,6 +88,8 @@ fn chdir_modules_above_and_workspaces_work() {
     let before = files(workspace.directory());
 
     inside(&workspace, &there(&["apply", "-auto-approve"])).ok().says("at = \"blue\"");
+    inside(&workspace, &there(&["init"])).ok();
+    inside(&workspace, &there(&["plan", "-detailed-exitcode"])).ok();
     inside(&workspace, &there(&["workspace", "new", "green"])).ok();
     inside(&workspace, &there(&["apply", "-auto-approve"])).ok().says("1 added").says("at = \"green\"");
     assert_eq!(files(workspace.directory()), before);

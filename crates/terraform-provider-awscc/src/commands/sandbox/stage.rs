@@ -9,7 +9,7 @@ use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
 use anyhow::{Context, ensure};
-use serde_json::json;
+use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use super::home::Home;
@@ -61,7 +61,9 @@ impl Stage {
     fn provide_installation(&self, project: &Path, real_data: &Path, installs: bool) -> anyhow::Result<()> {
         let data = self.0.join(DATA);
         let (lock, real_lock) = (self.0.join(LOCK_FILE), project.join(LOCK_FILE));
-        if !data.join(OWN_INSTALLATION).exists() {
+        if data.join(OWN_INSTALLATION).exists() {
+            relativise_modules(&data.join("modules/modules.json"), project)?;
+        } else {
             for part in ["providers", "modules"] {
                 let wanted = Some(real_data.join(part)).filter(|real| real.exists() && !installs);
                 relink(&data.join(part), wanted.as_deref())?;
@@ -130,15 +132,33 @@ pub fn strike_all(home: &Home) {
 
 /// Names a root module by its path from the sandbox's directory.
 fn key(home: &Home, project: &Path) -> String {
-    let base = home.path().parent().unwrap_or(home.path());
-    let shared = base.components().zip(project.components()).take_while(|(one, other)| one == other).count();
-    let up = base.components().skip(shared).map(|_| Component::ParentDir);
-    let steps: Vec<_> =
-        up.chain(project.components().skip(shared)).map(|step| step.as_os_str().to_string_lossy()).collect();
+    let steps = steps_between(home.path().parent().unwrap_or(home.path()), project);
     let Some(last) = steps.last() else { return "here".to_owned() };
     let label: String = last.chars().filter(char::is_ascii_alphanumeric).take(40).collect();
     let digest: String = Sha256::digest(steps.join("/")).iter().take(6).map(|byte| format!("{byte:02x}")).collect();
     format!("{label}-{digest}")
+}
+
+fn steps_between(from: &Path, to: &Path) -> Vec<String> {
+    let shared = from.components().zip(to.components()).take_while(|(one, other)| one == other).count();
+    let up = from.components().skip(shared).map(|_| Component::ParentDir);
+    up.chain(to.components().skip(shared)).map(|step| step.as_os_str().to_string_lossy().into_owned()).collect()
+}
+
+/// `init` records a local module by where the stage's link leads. `path.module` should be relative, as it is outside.
+fn relativise_modules(manifest: &Path, project: &Path) -> anyhow::Result<()> {
+    // The CLI reports a damaged manifest itself.
+    let Some(before) = files::read(manifest)?.and_then(|text| serde_json::from_str::<Value>(&text).ok()) else {
+        return Ok(());
+    };
+    let mut after = before.clone();
+    let modules = after.get_mut("Modules").and_then(Value::as_array_mut).into_iter().flatten();
+    for directory in modules.filter_map(|module| module.get_mut("Dir")) {
+        if let Some(path) = directory.as_str().map(Path::new).filter(|path| path.is_absolute()) {
+            *directory = steps_between(project, path).join("/").into();
+        }
+    }
+    if after == before { Ok(()) } else { files::write(manifest, &after.to_string()) }
 }
 
 fn stand_in(root: &Path, directory: &Path) -> PathBuf {
