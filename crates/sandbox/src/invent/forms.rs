@@ -43,6 +43,7 @@ pub(super) fn expand(template: &str, model: &Value, region: &str, account: &str,
             Some(("lower", name)) => Some(plain(model.get(name)?).to_lowercase()),
             Some(("last", name)) => plain(model.get(name)?).rsplit([':', '/']).next().map(str::to_owned),
             Some(("path", name)) => Some(plain(model.get(name)?).trim_start_matches('/').to_owned()),
+            Some(("if", name)) => (model[name] == true).then(String::new),
             Some(("text", text)) => Some(text.to_owned()),
             _ => match choice {
                 "region" => Some(region.to_owned()),
