@@ -1,26 +1,22 @@
 //! Offers a provider binary to both CLIs as `hashicorp/awscc`.
 
-use std::env::consts::{ARCH, EXE_SUFFIX, OS};
 use std::ffi::OsString;
 use std::path::Path;
 use std::{fs, io};
+
+use tf_core::package::{DEFAULT_HOSTS, executable_name, host_platform};
 
 /// The version that the provider is installed as.
 pub const VERSION: &str = "1.96.0";
 
 /// Makes a mirror and a CLI configuration under `root`, and returns the variables that make a CLI use only those.
 pub fn install_in_mirror(root: &Path, provider: &Path) -> io::Result<Vec<(&'static str, OsString)>> {
-    let os = if OS == "macos" { "darwin" } else { OS };
-    let architecture = match ARCH {
-        "x86_64" => "amd64",
-        "aarch64" => "arm64",
-        other => other,
-    };
+    let platform = host_platform();
     let mirror = root.join("mirror");
-    for registry in ["registry.terraform.io", "registry.opentofu.org"] {
-        let package = mirror.join(format!("{registry}/hashicorp/awscc/{VERSION}/{os}_{architecture}"));
+    for registry in DEFAULT_HOSTS {
+        let package = mirror.join(format!("{registry}/hashicorp/awscc/{VERSION}/{platform}"));
         fs::create_dir_all(&package)?;
-        place(provider, &package.join(format!("terraform-provider-awscc_v{VERSION}{EXE_SUFFIX}")))?;
+        place(provider, &package.join(executable_name("awscc", VERSION, &platform)))?;
     }
     let configuration = root.join("cli.tfrc");
     let path = serde_json::Value::from(mirror.to_string_lossy());
