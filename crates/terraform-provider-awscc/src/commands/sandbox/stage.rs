@@ -91,15 +91,12 @@ impl Stage {
         let up = "../".repeat(levels);
         let settings =
             json!({ "path": format!("{up}terraform.tfstate"), "workspace_dir": format!("{up}terraform.tfstate.d") });
-        files::write(
-            &self.0.join(OVERRIDE),
-            &json!({ "terraform": { "backend": { "local": settings } } }).to_string(),
-        )?;
+        files::write(&self.0.join(OVERRIDE), json!({ "terraform": { "backend": { "local": settings } } }).to_string())?;
         // Where the hash is not the configuration's, the CLI compares the settings themselves and corrects it.
         let record = self.0.join(DATA).join("terraform.tfstate");
         if !record.exists() {
             let backend = json!({ "type": "local", "config": settings, "hash": 0 });
-            files::write(&record, &json!({ "version": 3, "backend": backend }).to_string())?;
+            files::write(&record, json!({ "version": 3, "backend": backend }).to_string())?;
         }
         Ok(())
     }
@@ -158,7 +155,7 @@ fn relativise_modules(manifest: &Path, project: &Path) -> anyhow::Result<()> {
             *directory = steps_between(project, path).join("/").into();
         }
     }
-    if after == before { Ok(()) } else { files::write(manifest, &after.to_string()) }
+    if after == before { Ok(()) } else { files::write(manifest, after.to_string()) }
 }
 
 fn stand_in(root: &Path, directory: &Path) -> PathBuf {
