@@ -8,7 +8,8 @@ use tf_core::{Attribute, Block, Diagnostic, NestedBlock, Nesting, Path, Schema, 
 const DEFAULT_TAGS: &str = "default_tags";
 const IGNORE_TAGS: &str = "ignore_tags";
 
-pub(crate) fn schema() -> Schema {
+/// The provider block's schema.
+pub fn schema() -> Schema {
     let optional =
         |name: &str, ty: Type, description: &str| Attribute::new(name, ty, Usage::Optional).described(description);
     let strings = || Type::Set(Box::new(Type::String));

@@ -8,7 +8,8 @@ use crate::arn::Arn;
 
 const ARN_PARTS: [&str; 5] = ["partition", "service", "region", "account_id", "resource"];
 
-pub(crate) fn signatures() -> BTreeMap<String, Function> {
+/// The functions by name.
+pub fn signatures() -> BTreeMap<String, Function> {
     let text = |name: &str| Parameter::new(name, Type::String, "");
     let object_of = |names: &[&str]| Type::Object(names.iter().map(|name| ((*name).into(), Type::String)).collect());
     let function = |name: &str, summary: &str, parameters, returns| {

@@ -20,7 +20,9 @@ mod types;
 use std::process::ExitCode;
 
 pub use account::Account;
+pub use block::schema as block_schema;
 pub use compat::WithViews;
+pub use functions::signatures as function_signatures;
 pub use rpc::Awscc;
 pub use schema::pack_attachment;
 
