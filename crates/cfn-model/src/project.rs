@@ -13,6 +13,9 @@ pub const PACK_FILE: &str = "awscc.schemas";
 /// The overrides file's name in a working directory.
 pub const OVERRIDES_FILE: &str = "awscc.overrides.toml";
 
+const PACK_VARIABLE: &str = "AWSCC_SCHEMAS";
+const OVERRIDES_VARIABLE: &str = "AWSCC_OVERRIDES";
+
 /// Why a project's files cannot be used.
 #[derive(Debug, thiserror::Error)]
 pub enum ProjectError {
@@ -39,17 +42,17 @@ fn remedy(cause: &PackError) -> &'static str {
 
 /// `AWSCC_SCHEMAS`, else the working directory's pack if there is one.
 pub fn pack_path() -> Option<PathBuf> {
-    locate("AWSCC_SCHEMAS", PACK_FILE)
+    locate(PACK_VARIABLE, PACK_FILE.into())
 }
 
 /// `AWSCC_OVERRIDES`, else the working directory's overrides file if there is one.
 pub fn overrides_path() -> Option<PathBuf> {
-    locate("AWSCC_OVERRIDES", OVERRIDES_FILE)
+    locate(OVERRIDES_VARIABLE, OVERRIDES_FILE.into())
 }
 
-fn locate(variable: &str, file: &str) -> Option<PathBuf> {
+fn locate(variable: &str, file: PathBuf) -> Option<PathBuf> {
     let named = env::var_os(variable).filter(|path| !path.is_empty()).map(PathBuf::from);
-    named.or_else(|| Path::new(file).symlink_metadata().is_ok().then(|| file.into()))
+    named.or_else(|| file.symlink_metadata().is_ok().then_some(file))
 }
 
 fn unreadable(path: &Path) -> impl Fn(io::Error) -> ProjectError {
@@ -80,6 +83,13 @@ impl Catalog {
     /// The built-in types, with the pack and overrides that the environment or the working directory has.
     pub fn discover() -> Result<Self, ProjectError> {
         Self::load(pack_path().as_deref(), overrides_path().as_deref())
+    }
+
+    /// The same, but a directory's own pack and overrides come before the working directory's.
+    pub fn discover_in(directory: &Path) -> Result<Self, ProjectError> {
+        let pack = locate(PACK_VARIABLE, directory.join(PACK_FILE)).or_else(pack_path);
+        let overrides = locate(OVERRIDES_VARIABLE, directory.join(OVERRIDES_FILE)).or_else(overrides_path);
+        Self::load(pack.as_deref(), overrides.as_deref())
     }
 
     /// The built-in types, with the pack and overrides in these files.
