@@ -2,7 +2,11 @@
 
 mod commands;
 mod discovery;
+mod input;
 mod installation;
+mod permissions;
+mod reference;
+mod typos;
 
 use std::io::{self, Write};
 use std::process::ExitCode;

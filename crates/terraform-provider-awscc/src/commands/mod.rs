@@ -4,8 +4,12 @@
 //! pipe, and it reports a failure by returning it.
 
 mod account;
+mod check;
 mod completions;
 mod discover;
+mod docs;
+mod explain;
+mod iam_policy;
 mod install;
 mod progress;
 mod sandbox;
@@ -22,6 +26,10 @@ pub enum Command {
     Sandbox(sandbox::Args),
     Schemas(schemas::Args),
     Discover(discover::Args),
+    Explain(explain::Args),
+    Docs(docs::Args),
+    Check(check::Args),
+    IamPolicy(iam_policy::Args),
     Completions(completions::Args),
 }
 
@@ -33,6 +41,10 @@ impl Command {
             Self::Sandbox(args) => args.run(),
             Self::Schemas(args) => args.run(),
             Self::Discover(args) => args.run(),
+            Self::Explain(args) => args.run(),
+            Self::Docs(args) => args.run(),
+            Self::Check(args) => args.run(),
+            Self::IamPolicy(args) => args.run(),
             Self::Completions(args) => args.run(),
         }
     }

@@ -1,9 +1,12 @@
 //! The binary, end to end: under a real OpenTofu or Terraform, against a sandbox.
 
+mod check;
 mod command_line;
 mod discover;
+mod iam_policy;
 mod install;
 mod loading;
+mod reference;
 mod sandbox_command;
 mod schemas;
 

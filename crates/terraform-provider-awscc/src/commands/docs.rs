@@ -1,0 +1,34 @@
+//! The `docs` command.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use cfn_model::Catalog;
+use indicatif::{ProgressBar, ProgressFinish};
+
+use crate::reference::site;
+
+const EXAMPLES: &str = "\
+Examples:
+  terraform-provider-awscc docs reference";
+
+/// Write the reference for all types, in the Terraform Registry's layout
+///
+/// Replaces the pages that it wrote before, and no other file.
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The directory to write to, which is made if need be
+    #[arg(value_hint = clap::ValueHint::DirPath)]
+    dir: PathBuf,
+}
+
+impl Args {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        let catalog = Catalog::discover()?;
+        let count = site::write(&catalog, &self.dir, &ProgressBar::no_length().with_finish(ProgressFinish::AndClear))?;
+        writeln!(io::stdout(), "Wrote {count} pages to {}.", self.dir.display())?;
+        Ok(ExitCode::SUCCESS)
+    }
+}

@@ -1,0 +1,135 @@
+//! The `iam-policy` command.
+
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::io::{self, BufReader, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, ensure};
+use cfn_model::Catalog;
+use serde_json::Value;
+
+use crate::permissions::plan::Plan;
+use crate::permissions::{Needs, Use, policy};
+use crate::reference::{Role, Subject};
+
+const EXAMPLES: &str = "\
+Examples:
+  tofu plan -out=saved.plan && tofu show -json saved.plan | terraform-provider-awscc iam-policy --plan -
+  terraform-provider-awscc iam-policy --plan plan.json --read-only
+  terraform-provider-awscc iam-policy --type awscc_sqs_queue --type data.awscc_kms_key";
+
+/// Print the IAM policy that a plan or some types need
+///
+/// Prints one policy document, or an array of them if the actions do not fit one managed policy.
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES, group = clap::ArgGroup::new("subject").required(true).multiple(true))]
+pub struct Args {
+    /// Allow what a plan does: the output of `tofu show -json PLAN`, or `-` for standard input
+    #[arg(long, value_name = "FILE", group = "subject")]
+    plan: Option<PathBuf>,
+    /// Allow all that a resource or a data source can do; may be repeated
+    #[arg(long = "type", value_name = "NAME", group = "subject", value_delimiter = ',')]
+    types: Vec<String>,
+    /// Allow only what planning needs
+    #[arg(long)]
+    read_only: bool,
+    /// The provider block's `role_arn`, where no plan tells it
+    #[arg(long, value_name = "ARN", value_parser = role_arn)]
+    role_arn: Option<String>,
+    /// Print the policy of the role that `role_arn` names, not the caller's
+    #[arg(long)]
+    service_role: bool,
+    /// Always print an array of policies
+    #[arg(long)]
+    json: bool,
+}
+
+fn role_arn(text: &str) -> Result<String, &'static str> {
+    let is_role = text.starts_with("arn:") && text.contains(":role/");
+    is_role.then(|| text.into()).ok_or("a role's ARN has the form arn:aws:iam::123456789012:role/name")
+}
+
+impl Args {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        let (catalog, mut needs) = (Catalog::discover()?, Needs::default());
+        if let Some(path) = &self.plan {
+            self.add_plan(&catalog, &read(path)?, &mut needs)?;
+        }
+        for name in &self.types {
+            let Subject { model, role } = Subject::find(&catalog, name)?;
+            let uses: &[Use] = match role {
+                Role::Resource => &Use::ALL,
+                Role::DataSource => &[Use::Read],
+                Role::PluralDataSource | Role::ListResource => &[Use::List, Use::Read],
+            };
+            uses.iter().for_each(|usage| needs.add(&model, *usage, self.role_arn.as_deref(), self.read_only));
+        }
+        let policies = match self.service_role {
+            true => policy::for_service_role(&needs.of_handlers(!needs.roles().is_empty())),
+            false => policy::for_caller(&needs),
+        };
+        ensure!(self.json || !policies.is_empty(), "there is nothing to allow, and IAM takes no empty policy");
+        self.remark(&needs, policies.len())?;
+        let output = match &policies[..] {
+            [only] if !self.json => only.clone(),
+            _ => Value::from(policies),
+        };
+        writeln!(io::stdout(), "{output:#}")?;
+        Ok(ExitCode::SUCCESS)
+    }
+
+    fn add_plan(&self, catalog: &Catalog, plan: &Plan, needs: &mut Needs) -> anyhow::Result<()> {
+        if plan.errored {
+            note("Planning failed, so the plan may lack changes, and the policy their actions.")?;
+        }
+        let (keys, mut added) = (plan.provider_keys(), BTreeSet::new());
+        let mut resources = plan.resources();
+        resources.sort_by_key(|resource| &resource.kind);
+        for alike in resources.chunk_by(|one, other| one.kind == other.kind) {
+            let Subject { model, .. } = Subject::find(catalog, &alike[0].kind).context(alike[0].address.clone())?;
+            for resource in alike {
+                let role = match &self.role_arn {
+                    Some(role) => Some(role.as_str()),
+                    None => plan.service_role(keys.get(&resource.block_address()).copied())?,
+                };
+                let fresh = resource.uses(&model).into_iter().filter(|it| added.insert((&resource.kind, *it, role)));
+                fresh.for_each(|usage| needs.add(&model, usage, role, self.read_only));
+            }
+        }
+        Ok(())
+    }
+
+    fn remark(&self, needs: &Needs, policy_count: usize) -> io::Result<()> {
+        let list =
+            |names: &BTreeSet<String>| Vec::from_iter(names.iter().map(|it| it.escape_debug().to_string())).join(", ");
+        if !needs.malformed.is_empty() {
+            note(&format!("Left out, because IAM has no such action: {}.", list(&needs.malformed)))?;
+        }
+        if !needs.withheld.is_empty() {
+            let names = list(&needs.withheld);
+            note(&format!("Left out, because they can write, though a read or list handler declares them: {names}."))?;
+        }
+        if !self.service_role && !needs.roles().is_empty() {
+            note(&format!("Handlers run as {}. --service-role prints their policy.", needs.roles().join(" and ")))?;
+        }
+        if policy_count > 1 {
+            let limit = policy::MAX_SIZE;
+            note(&format!("A managed policy holds {limit} characters, so this is an array of {policy_count}."))?;
+        }
+        Ok(())
+    }
+}
+
+fn read(path: &Path) -> anyhow::Result<Plan> {
+    if path == Path::new("-") {
+        return Plan::read(io::stdin().lock()).context("cannot use standard input");
+    }
+    let plan = File::open(path).map_err(Into::into).and_then(|file| Plan::read(BufReader::new(file)));
+    plan.with_context(|| format!("cannot use {}", path.display()))
+}
+
+fn note(text: &str) -> io::Result<()> {
+    writeln!(io::stderr(), "{} {text}", console::style("note:").for_stderr().yellow().bold())
+}

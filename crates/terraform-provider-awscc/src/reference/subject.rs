@@ -1,0 +1,132 @@
+//! A resource or a data source, found by any of its names.
+
+use std::sync::Arc;
+
+use anyhow::{Context, bail};
+use cfn_model::{Catalog, Model};
+use engine::validate::nearest;
+use serde::Serialize;
+
+use super::{Entry, example};
+
+/// What a type is used as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    Resource,
+    DataSource,
+    PluralDataSource,
+    ListResource,
+}
+
+impl Role {
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Resource => "Resource",
+            Self::DataSource | Self::PluralDataSource => "Data Source",
+            Self::ListResource => "List Resource",
+        }
+    }
+}
+
+pub struct Subject {
+    pub model: Arc<Model>,
+    pub role: Role,
+}
+
+impl Subject {
+    /// Takes Terraform's name or the registry's, in any letter case, after `data.` or `list.` if that is meant.
+    pub fn find(catalog: &Catalog, written: &str) -> anyhow::Result<Self> {
+        let lower = written.trim().to_lowercase();
+        let (mode, name) = lower.split_once('.').unwrap_or(("resource", &lower));
+        let entries = catalog.entries();
+        let is = |known: &str| known.eq_ignore_ascii_case(name) || known.strip_prefix("awscc_") == Some(name);
+        let singular = entries.iter().find(|entry| is(entry.name) || is(entry.type_name));
+        let Some(entry) = singular.or_else(|| entries.iter().find(|entry| entry.plural_name.is_some_and(is))) else {
+            let names = entries.iter().flat_map(|it| [Some(it.name), it.plural_name, Some(it.type_name)]).flatten();
+            let hint = nearest(name, names).map(|name| format!(" Did you mean {name}?")).unwrap_or_default();
+            bail!(
+                "no type is called {written:?}.{hint} `schemas list` searches types, and `schemas update` adds new ones"
+            );
+        };
+        let role = match (mode, singular) {
+            ("list", _) if entry.plural_name.is_none() => bail!("{} cannot be listed", entry.name),
+            ("list", _) => Role::ListResource,
+            ("resource" | "data", None) => Role::PluralDataSource,
+            ("data", _) => Role::DataSource,
+            ("resource", _) => Role::Resource,
+            _ => bail!("{written:?} is not the name of a type"),
+        };
+        let model = catalog.model(entry.type_name)?.with_context(|| format!("{} is not served", entry.name))?;
+        Ok(Self { model, role })
+    }
+
+    pub fn name(&self) -> &str {
+        self.model.plural_name.as_ref().filter(|_| self.role == Role::PluralDataSource).unwrap_or(&self.model.name)
+    }
+
+    pub fn summary(&self) -> String {
+        let name = &self.model.type_name;
+        match self.role {
+            Role::Resource => format!("Manages a resource of type {name}."),
+            Role::DataSource => format!("Reads a resource of type {name}."),
+            Role::PluralDataSource => format!("Lists the identifiers of the resources of type {name}."),
+            Role::ListResource => format!("Lists the resources of type {name}, for `terraform query`."),
+        }
+    }
+
+    /// AWS's page for the type. Other vendors' types have none.
+    pub fn link(&self) -> Option<String> {
+        let name = &self.model.type_name;
+        let page = format!("aws-resource-{}-{}", name.service(), name.thing()).to_lowercase();
+        matches!(name.vendor(), "AWS" | "Alexa")
+            .then(|| format!("https://docs.aws.amazon.com/AWSCloudFormation/latest/TemplateReference/{page}.html"))
+    }
+
+    /// The top-level attributes and blocks.
+    pub fn outline(&self) -> Vec<Entry<'_>> {
+        let model = &*self.model;
+        let (schema, node) = match self.role {
+            Role::Resource => (surface::resource(model), &model.root),
+            Role::DataSource => (surface::data_source(model), &model.root),
+            Role::PluralDataSource => (surface::plural_data_source(model), &model.list_inputs),
+            Role::ListResource => (surface::list_resource(model), &model.list_inputs),
+        };
+        let mut entries = Entry::of_block(&schema.block, Some(node));
+        for entry in entries.iter_mut().filter(|entry| entry.property.is_none()) {
+            entry.note = self.note(&entry.name);
+        }
+        entries
+    }
+
+    /// The purpose of an attribute that is the provider's own.
+    fn note(&self, name: &str) -> Option<String> {
+        let model = &self.model;
+        let format = model.identifier_format();
+        Some(match name {
+            "id" if self.role == Role::PluralDataSource => "The region.".into(),
+            "id" => format!("The identifier, in the form `{format}`."),
+            "ids" => format!("The identifiers, in the form `{format}`."),
+            "tags_all" => "The tags, with the provider's `default_tags`.".into(),
+            "timeouts" => "How long to wait, as durations such as `30m`.".into(),
+            "filter" => {
+                "Keeps the resources that have one of `values` at `name`: `id`, `tag:KEY` or an attribute.".into()
+            }
+            _ if name == model.region_attribute() => "The region, if not the provider's.".into(),
+            _ => match model.twins.iter().find(|twin| *twin.value == *name || *twin.version == *name)? {
+                twin if *twin.value == *name => format!("Sets `{}`, and stays out of plans and state.", twin.attribute),
+                twin => format!("Change it to send `{}` again.", twin.value),
+            },
+        })
+    }
+
+    /// The least configuration that is valid. There is none if no value can be found that fits the schema.
+    pub fn example(&self, catalog: &Catalog) -> Option<String> {
+        example::of(self, catalog.document(self.model.type_name.as_str())?)
+    }
+
+    /// An `import` block, with the form of the id.
+    pub fn import_block(&self) -> String {
+        format!("import {{\n  to = {}.example\n  id = \"{}\"\n}}\n", self.model.name, self.model.identifier_format())
+    }
+}

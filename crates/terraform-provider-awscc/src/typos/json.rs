@@ -1,0 +1,137 @@
+//! Reads HCL's JSON syntax. Values stay slices of the file until they are needed, which is how keys know their lines.
+
+use std::fmt;
+
+use anyhow::{Context, ensure};
+use serde::Deserializer;
+use serde::de::{MapAccess, Visitor};
+use serde_json::value::RawValue;
+
+use super::native;
+use super::syntax::{Block, Expr, Key, Source};
+
+/// The same as the native parser's limit.
+const MAX_DEPTH: usize = 64;
+
+/// The key that holds a comment.
+const COMMENT: &str = "//";
+
+/// The top-level blocks of a file.
+pub fn parse(source: &Source) -> anyhow::Result<Vec<Block>> {
+    let read = || {
+        let mut blocks = Vec::new();
+        let reader = Reader { source };
+        for (kind, content) in reader.members(serde_json::from_str(source.text)?)? {
+            reader.blocks(&kind.name, &[], content, &mut blocks)?;
+        }
+        anyhow::Ok(blocks)
+    };
+    read().with_context(|| format!("{} cannot be read as a JSON configuration", source.file.display()))
+}
+
+struct Reader<'a> {
+    source: &'a Source<'a>,
+}
+
+impl<'a> Reader<'a> {
+    fn blocks(&self, kind: &str, labels: &[String], json: &'a RawValue, into: &mut Vec<Block>) -> anyhow::Result<()> {
+        let label_count = match kind {
+            "resource" | "data" | "ephemeral" => 2,
+            "variable" | "module" | "output" | "provider" | "check" => 1,
+            "locals" => 0,
+            _ => return Ok(()),
+        };
+        // At every level, an array of objects stands for each of them in turn.
+        let objects = if json.get().starts_with('[') { serde_json::from_str(json.get())? } else { vec![json] };
+        for object in objects.into_iter().filter(|object| object.get() != "null") {
+            let members = self.members(object)?;
+            if labels.len() < label_count {
+                for (label, inner) in members {
+                    self.blocks(kind, &[labels, &[label.name.to_string()]].concat(), inner, into)?;
+                }
+                continue;
+            }
+            let mut block = Block { kind: kind.into(), labels: labels.into(), ..Block::default() };
+            for (key, value) in members {
+                match (kind, &*key.name) {
+                    ("check", "data") => self.blocks("data", &[], value, &mut block.blocks)?,
+                    ("variable", "type") => block.arguments.push(("type".into(), self.type_constraint(value)?)),
+                    (_, name) => block.arguments.push((name.into(), self.expression(value, 0)?)),
+                }
+            }
+            into.push(block);
+        }
+        Ok(())
+    }
+
+    fn type_constraint(&self, json: &RawValue) -> anyhow::Result<Expr> {
+        let text: String = serde_json::from_str(json.get()).with_context(|| self.place(json))?;
+        let parsed = hcl_edit::parser::parse_expr(text.trim());
+        let parsed = parsed.map_err(|error| anyhow::anyhow!("{}: {}", self.place(json), error.message()))?;
+        Ok(self.embedded(json).expression(&parsed))
+    }
+
+    fn expression(&self, json: &'a RawValue, depth: usize) -> anyhow::Result<Expr> {
+        ensure!(depth < MAX_DEPTH, "{}: values nest more than {MAX_DEPTH} levels deep", self.place(json));
+        let inner = |json| self.expression(json, depth + 1);
+        Ok(match json.get().as_bytes().first() {
+            Some(b'{') => {
+                let literal = |key: Key| Some(key).filter(|key| !is_template(&key.name));
+                let members = self.members(json)?.into_iter().map(|(key, value)| Ok((literal(key), inner(value)?)));
+                Expr::Object(members.collect::<anyhow::Result<_>>()?)
+            }
+            Some(b'[') => {
+                let elements: Vec<&RawValue> = serde_json::from_str(json.get())?;
+                Expr::Tuple(elements.into_iter().map(inner).collect::<anyhow::Result<_>>()?)
+            }
+            Some(b'"') => match serde_json::from_str::<String>(json.get())? {
+                // Descriptions and defaults are no templates, and may hold anything.
+                text if is_template(&text) => hcl_edit::parser::parse_template(&text)
+                    .map_or(Expr::NOTHING, |template| self.embedded(json).template(&template)),
+                text => Expr::Text(text),
+            },
+            _ => Expr::NOTHING,
+        })
+    }
+
+    fn members(&self, json: &'a RawValue) -> anyhow::Result<Vec<(Key, &'a RawValue)>> {
+        ensure!(json.get().starts_with('{'), "{}: an object is expected", self.place(json));
+        let mut members = Vec::new();
+        for (key, value) in serde_json::Deserializer::from_str(json.get()).deserialize_map(Members)? {
+            let name: String = serde_json::from_str(key.get())?;
+            members.extend((name != COMMENT).then(|| (self.source.key(&name, self.offset(key)), value)));
+        }
+        Ok(members)
+    }
+
+    fn embedded(&self, json: &RawValue) -> native::Reader<'a> {
+        native::Reader { source: self.source, within: Some(self.offset(json)) }
+    }
+
+    fn offset(&self, json: &RawValue) -> usize {
+        json.get().as_ptr().addr() - self.source.text.as_ptr().addr()
+    }
+
+    fn place(&self, json: &RawValue) -> String {
+        format!("line {}", self.source.key("", self.offset(json)).line)
+    }
+}
+
+fn is_template(text: &str) -> bool {
+    text.contains("${") || text.contains("%{")
+}
+
+/// An object's members in order. A map would lose repeated keys, which stand for repeated blocks.
+struct Members;
+
+impl<'de> Visitor<'de> for Members {
+    type Value = Vec<(&'de RawValue, &'de RawValue)>;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+        std::iter::from_fn(|| map.next_entry().transpose()).collect()
+    }
+}

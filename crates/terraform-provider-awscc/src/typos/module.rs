@@ -1,0 +1,107 @@
+//! The configuration files of one directory.
+
+use std::collections::{BTreeSet, HashMap};
+use std::fs::{self, File};
+use std::path::Path;
+
+use anyhow::{Context, ensure};
+
+use super::syntax::{Block, Expr, Source};
+use super::{json, native};
+use crate::input;
+
+/// The largest file, in MiB.
+const MAX_FILE: u64 = 16;
+
+pub struct Module {
+    pub file_count: usize,
+    /// Every top-level block but `locals`, with overrides applied.
+    pub blocks: Vec<Block>,
+    /// The locals in order.
+    pub locals: Block,
+    block_places: HashMap<(String, Vec<String>), usize>,
+    local_places: HashMap<String, usize>,
+}
+
+impl Module {
+    pub fn read(directory: &Path) -> anyhow::Result<Self> {
+        let names = file_names(directory).with_context(|| format!("cannot read {}", directory.display()))?;
+        let mut module = Self {
+            file_count: names.len(),
+            blocks: Vec::new(),
+            locals: Block::default(),
+            block_places: HashMap::new(),
+            local_places: HashMap::new(),
+        };
+        for name in names {
+            let path = directory.join(&name);
+            let path = path.strip_prefix(".").unwrap_or(&path);
+            let text = File::open(path).map_err(Into::into).and_then(|file| input::text(file, MAX_FILE));
+            let text = text.with_context(|| format!("cannot read {}", path.display()))?;
+            let parse = if name.ends_with(".json") { json::parse } else { native::parse };
+            parse(&Source::new(path, &text))?.into_iter().for_each(|block| module.add(block, is_override(&name)));
+        }
+        Ok(module)
+    }
+
+    fn add(&mut self, block: Block, overrides: bool) {
+        if block.kind == "locals" {
+            for (name, value) in block.arguments {
+                let locals = &mut self.locals.arguments;
+                match *self.local_places.entry(name.clone()).or_insert(locals.len()) {
+                    place if place < locals.len() => locals[place].1 = value,
+                    _ => locals.push((name, value)),
+                }
+            }
+            return;
+        }
+        let place = *self.block_places.entry((block.kind.clone(), block.labels.clone())).or_insert(self.blocks.len());
+        match self.blocks.get_mut(place).filter(|_| overrides) {
+            Some(original) => {
+                original.arguments.retain(|(name, _)| block.argument(name).is_none());
+                original.arguments.extend(block.arguments);
+                original.blocks.extend(block.blocks);
+            }
+            None => self.blocks.push(block),
+        }
+    }
+
+    /// The `variable` or `module` block of that name.
+    pub fn block(&self, kind: &str, name: &str) -> Option<&Block> {
+        self.blocks.get(*self.block_places.get(&(kind.to_owned(), vec![name.to_owned()]))?)
+    }
+
+    pub fn local(&self, name: &str) -> Option<&Expr> {
+        self.locals.arguments.get(*self.local_places.get(name)?).map(|(_, value)| value)
+    }
+}
+
+/// The files that the CLI would read, in its order.
+fn file_names(directory: &Path) -> anyhow::Result<Vec<String>> {
+    ensure!(!directory.is_file(), "it is a file. Name the directory that holds it");
+    let mut names = BTreeSet::new();
+    for entry in fs::read_dir(directory)? {
+        let entry = entry?;
+        names.extend(entry.file_name().into_string().ok().filter(|_| !entry.path().is_dir()));
+    }
+    let is_read = |name: &&String| match split(name) {
+        _ if name.starts_with('.') => false,
+        // OpenTofu reads `main.tofu` in place of `main.tf`.
+        Some((stem, "tf", json)) => !names.contains(&format!("{stem}.tofu{json}")),
+        Some((_, extension, _)) => extension == "tofu",
+        None => false,
+    };
+    let mut read: Vec<_> = names.iter().filter(is_read).cloned().collect();
+    read.sort_by_key(|name| is_override(name));
+    Ok(read)
+}
+
+/// A file's stem, its extension, and `.json` if that follows.
+fn split(name: &str) -> Option<(&str, &str, &str)> {
+    let (rest, json) = name.strip_suffix(".json").map_or((name, ""), |rest| (rest, ".json"));
+    rest.rsplit_once('.').map(|(stem, extension)| (stem, extension, json))
+}
+
+fn is_override(name: &str) -> bool {
+    split(name).is_some_and(|(stem, ..)| stem == "override" || stem.ends_with("_override"))
+}
