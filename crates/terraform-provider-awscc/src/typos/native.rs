@@ -13,7 +13,7 @@ const MAX_PARSED_AGAIN: usize = 32 << 20;
 
 /// The top-level blocks of a file.
 pub fn parse(source: &Source) -> anyhow::Result<Vec<Block>> {
-    let (mut text, mut parsed_again) = (source.text.to_owned(), 0);
+    let (mut text, mut parsed_again) = (with_plain_heredocs(source.text), 0);
     loop {
         let error = match hcl_edit::parser::parse_body(&text) {
             Ok(body) => {
@@ -30,6 +30,29 @@ pub fn parse(source: &Source) -> anyhow::Result<Vec<Block>> {
         };
         text.replace_range(at.offset()..at.offset() + length, &key);
     }
+}
+
+/// The parser ends a heredoc at any line that starts with its marker, so such lines are given another start.
+fn with_plain_heredocs(text: &str) -> String {
+    let (mut plain, mut marker) = (String::with_capacity(text.len()), None);
+    for line in text.split_inclusive('\n') {
+        let content = line.trim();
+        match marker {
+            Some(end) if content == end => marker = None,
+            Some(end) if content.starts_with(end) => {
+                plain += &line.replacen(end, &".".repeat(end.len()), 1);
+                continue;
+            }
+            Some(_) => {}
+            None if content.contains('#') || content.contains("//") => {}
+            None => {
+                let opened = content.rsplit_once("<<").map(|(_, rest)| rest.trim_start_matches('-'));
+                marker = opened.filter(|name| hcl_edit::Ident::try_new(*name).is_ok());
+            }
+        }
+        plain += line;
+    }
+    plain
 }
 
 /// The length of the object key that a text starts with, and the same key in parentheses.

@@ -55,6 +55,7 @@ fn objects_are_followed_through_expressions() {
         "{ for k, v in { bad = 1 } : k => v if v != null }",
         r#"{ for k, v in { other = 1 } : k => v if k != "other" }"#,
         "{ status = 1, status = 2, status = 3,\nbad = 1 }",
+        "{ status = <<-EOF\n  cat <<EOF2\n  EOF2\n  EOF\nbad = 1 }",
         "unknown_function({ other = 1 })",
     ] {
         check(&format!("versioning_configuration = {value}"), "");

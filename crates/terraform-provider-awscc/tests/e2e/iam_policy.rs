@@ -11,16 +11,21 @@ use crate::BINARY;
 const ROLE: &str = "arn:aws:iam::123456789012:role/handlers";
 
 fn actions(policy: &Value) -> BTreeSet<String> {
-    let actions = policy["Statement"].as_array().unwrap().iter().flat_map(|it| it["Action"].as_array().unwrap());
-    actions.map(|action| action.as_str().unwrap().to_owned()).collect()
+    let actions = policy["Statement"]
+        .as_array()
+        .expect("statements")
+        .iter()
+        .flat_map(|it| it["Action"].as_array().expect("actions"));
+    actions.map(|action| action.as_str().expect("a name").to_owned()).collect()
 }
 
 /// Cloud Control's own actions, and what these handlers of these types declare.
 fn expected(calls: &[&str], handlers: &[(&str, &str)]) -> BTreeSet<String> {
     let catalog = cfn_model::Catalog::builtin();
     let declared = handlers.iter().flat_map(|(type_name, handler)| {
-        let permissions = catalog.document(type_name).unwrap()["handlers"][handler]["permissions"].take();
-        serde_json::from_value::<Vec<String>>(permissions).unwrap()
+        let permissions =
+            catalog.document(type_name).expect("a built-in type")["handlers"][handler]["permissions"].take();
+        serde_json::from_value::<Vec<String>>(permissions).expect("a list of names")
     });
     calls.iter().map(|call| format!("cloudformation:{call}")).chain(declared).collect()
 }

@@ -69,11 +69,11 @@ fn every_example_in_the_docs_is_formatted_and_plans_without_a_warning() {
 fn example(page: &str) -> String {
     assert!(page.starts_with("---\n") && page.contains("\nsubcategory: \"") && page.len() < 500_000, "{page:.200}");
     for link in page.split("](#").skip(1) {
-        let anchor = link.split(')').next().unwrap();
+        let anchor = link.split(')').next().unwrap_or_default();
         assert!(page.contains(&format!("<a id=\"{anchor}\">")), "{anchor} in {page:.200}");
     }
     let (_, rest) = page.split_once("## Example Usage\n\n```terraform\n").expect(page);
-    rest.split("```").next().unwrap().to_owned()
+    rest.split("```").next().unwrap_or_default().to_owned()
 }
 
 #[test]
