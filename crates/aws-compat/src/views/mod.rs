@@ -64,6 +64,11 @@ impl View {
         Schema { version: 0, block }
     }
 
+    /// The twin's attribute that one of its own stands for.
+    pub fn twin_attribute(&self, name: &str) -> Option<&'static str> {
+        self.members.iter().find(|member| member.name == name)?.twin
+    }
+
     /// The faults of a configuration that its twin's validation cannot see.
     pub fn validate(&self, config: &Value) -> Vec<Diagnostic> {
         let mut diagnostics = (self.check)(config);
