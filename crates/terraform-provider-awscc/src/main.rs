@@ -19,7 +19,7 @@ Examples:
   terraform-provider-awscc sandbox -- tofu apply  Try a configuration with no AWS account
   terraform-provider-awscc help install           Read more about a command
 
-Exit status: 0 for success, 1 for failure, 2 for wrong usage.";
+Exit status: 0 for success, 1 for failure, 2 for wrong usage, 3 if `check` finds something.";
 
 /// The OpenTofu and Terraform provider for the AWS Cloud Control API.
 ///

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use cfn_model::Catalog;
-use indicatif::{ProgressBar, ProgressFinish};
 
+use super::progress;
 use crate::reference::site;
 
 const EXAMPLES: &str = "\
@@ -27,7 +27,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let catalog = Catalog::discover()?;
-        let count = site::write(&catalog, &self.dir, &ProgressBar::no_length().with_finish(ProgressFinish::AndClear))?;
+        let count = site::write(&catalog, &self.dir, &progress::bar("Writing", 0))?;
         writeln!(io::stdout(), "Wrote {count} pages to {}.", self.dir.display())?;
         Ok(ExitCode::SUCCESS)
     }

@@ -10,6 +10,7 @@ use anyhow::{Context, ensure};
 use cfn_model::Catalog;
 use serde_json::Value;
 
+use super::progress::warn;
 use crate::permissions::plan::Plan;
 use crate::permissions::{Needs, Use, policy};
 use crate::reference::{Role, Subject};
@@ -58,13 +59,14 @@ impl Args {
             self.add_plan(&catalog, &read(path)?, &mut needs)?;
         }
         for name in &self.types {
-            let Subject { model, role } = Subject::find(&catalog, name)?;
+            let Subject { model, role, view } = Subject::find(&catalog, name)?;
             let uses: &[Use] = match role {
                 Role::Resource => &Use::ALL,
                 Role::DataSource => &[Use::Read],
                 Role::PluralDataSource | Role::ListResource => &[Use::List, Use::Read],
             };
-            uses.iter().for_each(|usage| needs.add(&model, *usage, self.role_arn.as_deref(), self.read_only));
+            let uses = uses.iter().filter_map(|usage| usage.through(view));
+            uses.for_each(|usage| needs.add(&model, usage, self.role_arn.as_deref(), self.read_only));
         }
         let policies = match self.service_role {
             true => policy::for_service_role(&needs.of_handlers(!needs.roles().is_empty())),
@@ -82,19 +84,21 @@ impl Args {
 
     fn add_plan(&self, catalog: &Catalog, plan: &Plan, needs: &mut Needs) -> anyhow::Result<()> {
         if plan.errored {
-            note("Planning failed, so the plan may lack changes, and the policy their actions.")?;
+            warn("Planning failed, so the plan may lack changes, and the policy their actions.")?;
         }
         let (keys, mut added) = (plan.provider_keys(), BTreeSet::new());
         let mut resources = plan.resources();
         resources.sort_by_key(|resource| &resource.kind);
         for alike in resources.chunk_by(|one, other| one.kind == other.kind) {
-            let Subject { model, .. } = Subject::find(catalog, &alike[0].kind).context(alike[0].address.clone())?;
+            let Subject { model, view, .. } =
+                Subject::find(catalog, &alike[0].kind).context(alike[0].address.clone())?;
             for resource in alike {
                 let role = match &self.role_arn {
                     Some(role) => Some(role.as_str()),
                     None => plan.service_role(keys.get(&resource.block_address()).copied())?,
                 };
-                let fresh = resource.uses(&model).into_iter().filter(|it| added.insert((&resource.kind, *it, role)));
+                let uses = resource.uses(&model).into_iter().filter_map(|usage| usage.through(view));
+                let fresh = uses.filter(|it| added.insert((&resource.kind, *it, role)));
                 fresh.for_each(|usage| needs.add(&model, usage, role, self.read_only));
             }
         }
@@ -102,14 +106,13 @@ impl Args {
     }
 
     fn remark(&self, needs: &Needs, policy_count: usize) -> io::Result<()> {
-        let list =
-            |names: &BTreeSet<String>| Vec::from_iter(names.iter().map(|it| it.escape_debug().to_string())).join(", ");
+        let list = |names: &BTreeSet<String>| Vec::from_iter(names.iter().cloned()).join(", ");
         if !needs.malformed.is_empty() {
-            note(&format!("Left out, because IAM has no such action: {}.", list(&needs.malformed)))?;
+            warn(&format!("Left out, because IAM has no such action: {}.", list(&needs.malformed)))?;
         }
         if !needs.withheld.is_empty() {
             let names = list(&needs.withheld);
-            note(&format!("Left out, because they can write, though a read or list handler declares them: {names}."))?;
+            warn(&format!("Left out, because they can write, though a read or list handler declares them: {names}."))?;
         }
         if !self.service_role && !needs.roles().is_empty() {
             note(&format!("Handlers run as {}. --service-role prints their policy.", needs.roles().join(" and ")))?;

@@ -6,6 +6,7 @@ pub mod policy;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use aws_compat::{Relation, View};
 use cfn_model::{Model, Operation};
 
 use self::action::Action;
@@ -26,6 +27,15 @@ pub enum Use {
 
 impl Use {
     pub const ALL: [Self; 5] = [Self::Refresh, Self::List, Self::Create, Self::Update, Self::Delete];
+
+    /// What it comes to for a view's twin. A part is made by updating the whole, and is never deleted.
+    pub fn through(self, view: Option<&View>) -> Option<Self> {
+        match (self, view.map(|view| view.relation)) {
+            (Self::List, Some(_)) | (Self::Delete, Some(Relation::Part { .. })) => None,
+            (Self::Create, Some(Relation::Part { .. })) => Some(Self::Update),
+            _ => Some(self),
+        }
+    }
 
     /// The handler, Cloud Control's action for it, and the other action that goes with it.
     fn calls(self) -> (Operation, &'static str, Option<&'static str>) {

@@ -8,6 +8,7 @@ use engine::codec;
 use sandbox::{Schema, sample};
 use serde_json::json;
 
+use super::outline::Usage;
 use super::plausible::{self, Place};
 use super::{Role, Subject, hcl};
 
@@ -18,6 +19,16 @@ pub fn of(subject: &Subject, document: Json) -> Option<String> {
     let (model, name) = (&*subject.model, subject.name());
     let inputs = || Some(hcl::arguments(&model.list_inputs, &list_inputs(model, &document)?));
     Some(match subject.role {
+        Role::Resource if subject.view.is_some() => {
+            let required = subject.outline().into_iter().filter(|entry| entry.usage == Usage::Required);
+            let argument = |name: String| {
+                let value = plausible::first(&format!("{}{name}", subject.name()).replace('_', ""));
+                (name, hcl::text(value))
+            };
+            let arguments =
+                [("provider".into(), "awscc".into())].into_iter().chain(required.map(|it| argument(it.name)));
+            hcl::block(&format!("resource \"{name}\" \"example\""), arguments.collect())
+        }
         Role::Resource => {
             let arguments = hcl::arguments(&model.root, &smallest(model, &model.root, document)?);
             hcl::block(&format!("resource \"{name}\" \"example\""), arguments)

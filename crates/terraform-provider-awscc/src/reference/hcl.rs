@@ -15,6 +15,11 @@ pub fn arguments(node: &Node, object: &Value) -> Vec<(String, String)> {
     set.map(|(field, member)| (key(&field.attribute), value(&field.node, member))).collect()
 }
 
+/// A string, or `jsonencode` if it holds a JSON object.
+pub fn text(text: &str) -> String {
+    value(&Node::plain(Kind::String), &text.into())
+}
+
 fn value(node: &Node, it: &Value) -> String {
     let item = node.item().unwrap_or(node);
     match it {

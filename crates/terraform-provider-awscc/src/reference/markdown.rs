@@ -46,6 +46,8 @@ pub fn subject(subject: &Subject, example: Option<&str>) -> String {
     page += &schema(&subject.outline());
     if subject.role == Role::Resource {
         page += &format!("\n## Import\n\n{}", fenced("terraform", &subject.import_block()));
+    }
+    if subject.role == Role::Resource && subject.view.is_none() {
         page += "\nAdd `@` and a region's name to the id to import from another region than the provider's.\n";
         page += "\nIn place of `id`, an `identity` takes:\n\n";
         page.extend(

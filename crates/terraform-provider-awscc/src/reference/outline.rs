@@ -89,13 +89,40 @@ impl<'a> Entry<'a> {
             }
             let attributes = match &attribute.shape {
                 Shape::Nested(_, inner) => Self::of_attributes(inner, None),
-                Shape::Plain(_) => Vec::new(),
+                Shape::Plain(ty) => Self::of_members(ty, usage),
             };
             let note = Some(attribute.description.clone()).filter(|text| !text.is_empty());
             let plain = Self::plain(&attribute.name, type_name(&attribute.shape.implied_type()), usage);
             Self { attributes, note, sensitive: attribute.sensitive, ..plain }
         };
         sorted(attributes.iter().map(entry).collect())
+    }
+
+    /// The members of the objects in a plain type.
+    fn of_members(ty: &Type, parent: Usage) -> Vec<Self> {
+        let usage = parent.max(Usage::Optional);
+        let member =
+            |name, ty| Self { attributes: Self::of_members(ty, usage), ..Self::plain(name, type_name(ty), usage) };
+        match ty {
+            Type::List(element) | Type::Set(element) | Type::Map(element) => Self::of_members(element, usage),
+            Type::Object(members) => members.iter().map(|(name, ty)| member(name, ty)).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Gives a view's attribute the rules of its twin's. `is_parent` says that it names the resource to change.
+    pub fn stand_for(&mut self, twin: Option<&Self>, is_parent: bool) {
+        if let Some(twin) = twin {
+            (self.property, self.replacement, self.allowed_values) =
+                (twin.property, twin.replacement, twin.allowed_values);
+            self.note.clone_from(&twin.note);
+            if self.type_name == twin.type_name {
+                (self.pattern, self.limits) = (twin.pattern, twin.limits.clone());
+            }
+        }
+        if is_parent {
+            self.replacement = Replacement::Always;
+        }
     }
 
     fn plain(name: &str, type_name: String, usage: Usage) -> Self {

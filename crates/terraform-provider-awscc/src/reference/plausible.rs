@@ -50,6 +50,11 @@ fn listed(name: &str) -> impl Iterator<Item = &'static str> {
     lines.filter(move |(ends, _)| ends.split('|').any(|end| has_ending(name, end))).map(|(_, value)| value)
 }
 
+/// The likeliest text for a name, where there is no schema to try it against.
+pub fn first(name: &str) -> &'static str {
+    listed(name).next().unwrap_or(ANY_TEXT[0])
+}
+
 /// Whole objects and lists to try.
 pub fn structures(place: Place) -> Vec<Json> {
     let name = place.joined();

@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::{panic, thread};
 
 use anyhow::{Context, ensure};
+use aws_compat::View;
 use cfn_model::{Catalog, Entry};
 use indicatif::ProgressBar;
 
@@ -17,6 +18,11 @@ pub fn write(catalog: &Catalog, directory: &Path, progress: &ProgressBar) -> any
     let (entries, functions) = (catalog.entries(), provider::function_signatures());
     let mut own = vec![(PathBuf::from("index.md"), markdown::index())];
     own.extend(functions.iter().map(|(name, it)| (page("functions", name), markdown::function(name, it))));
+    // A pack may leave a view's twin out.
+    for view in View::ALL.into_iter().filter(|view| catalog.type_named(view.twin).is_some()) {
+        let subject = Subject::find(catalog, view.name)?;
+        own.push((page("resources", view.name), markdown::subject(&subject, subject.example(catalog).as_deref())));
+    }
     let mut paths: Vec<_> = own.iter().map(|(path, _)| path.clone()).collect();
     paths.extend(entries.iter().flat_map(pages).map(|(_, path)| path));
     for path in paths.iter().map(|path| directory.join(path)) {
@@ -48,7 +54,7 @@ fn write_type(catalog: &Catalog, entry: &Entry, directory: &Path) -> anyhow::Res
     let model = catalog.build(entry.type_name).with_context(|| entry.type_name.to_owned())?;
     let Some(model) = model.map(Arc::new) else { return Ok(()) };
     for (role, path) in pages(entry) {
-        let subject = Subject { model: model.clone(), role };
+        let subject = Subject { model: model.clone(), role, view: None };
         save(&directory.join(path), &markdown::subject(&subject, subject.example(catalog).as_deref()))?;
     }
     Ok(())

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::{Context, bail};
+use aws_compat::{Relation, View};
 use cfn_model::{Catalog, Model};
 use engine::validate::nearest;
 use serde::Serialize;
@@ -32,6 +33,8 @@ impl Role {
 pub struct Subject {
     pub model: Arc<Model>,
     pub role: Role,
+    /// The type of hashicorp/aws that is meant, whose twin the model is.
+    pub view: Option<&'static View>,
 }
 
 impl Subject {
@@ -39,12 +42,16 @@ impl Subject {
     pub fn find(catalog: &Catalog, written: &str) -> anyhow::Result<Self> {
         let lower = written.trim().to_lowercase();
         let (mode, name) = lower.split_once('.').unwrap_or(("resource", &lower));
+        let view = View::named(name).filter(|_| mode == "resource");
+        let name = view.map_or(name, |view| view.twin);
         let entries = catalog.entries();
         let is = |known: &str| known.eq_ignore_ascii_case(name) || known.strip_prefix("awscc_") == Some(name);
         let singular = entries.iter().find(|entry| is(entry.name) || is(entry.type_name));
         let Some(entry) = singular.or_else(|| entries.iter().find(|entry| entry.plural_name.is_some_and(is))) else {
             let names = entries.iter().flat_map(|it| [Some(it.name), it.plural_name, Some(it.type_name)]).flatten();
-            let hint = nearest(name, names).map(|name| format!(" Did you mean {name}?")).unwrap_or_default();
+            let hint = nearest(name, names.chain(View::ALL.map(|view| view.name)))
+                .map(|name| format!(" Did you mean {name}?"))
+                .unwrap_or_default();
             bail!(
                 "no type is called {written:?}.{hint} `schemas list` searches types, and `schemas update` adds new ones"
             );
@@ -58,16 +65,20 @@ impl Subject {
             _ => bail!("{written:?} is not the name of a type"),
         };
         let model = catalog.model(entry.type_name)?.with_context(|| format!("{} is not served", entry.name))?;
-        Ok(Self { model, role })
+        Ok(Self { model, role, view })
     }
 
     pub fn name(&self) -> &str {
-        self.model.plural_name.as_ref().filter(|_| self.role == Role::PluralDataSource).unwrap_or(&self.model.name)
+        let plural = self.model.plural_name.as_deref().filter(|_| self.role == Role::PluralDataSource);
+        self.view.map(|view| view.name).or(plural).unwrap_or(&self.model.name)
     }
 
     pub fn summary(&self) -> String {
         let name = &self.model.type_name;
         match self.role {
+            _ if self.view.is_some() => {
+                format!("Serves hashicorp/aws's type of this name through {}.", self.model.name)
+            }
             Role::Resource => format!("Manages a resource of type {name}."),
             Role::DataSource => format!("Reads a resource of type {name}."),
             Role::PluralDataSource => format!("Lists the identifiers of the resources of type {name}."),
@@ -96,7 +107,14 @@ impl Subject {
         for entry in entries.iter_mut().filter(|entry| entry.property.is_none()) {
             entry.note = self.note(&entry.name);
         }
-        entries
+        let Some(view) = self.view else { return entries };
+        let mut own = Entry::of_block(&view.schema().block, None);
+        for entry in &mut own {
+            let name = view.twin_attribute(&entry.name).unwrap_or(&entry.name);
+            let is_parent = matches!(view.relation, Relation::Part { parent } if parent == entry.name);
+            entry.stand_for(entries.iter().find(|twin| twin.name == name), is_parent);
+        }
+        own
     }
 
     /// The purpose of an attribute that is the provider's own.
@@ -127,6 +145,6 @@ impl Subject {
 
     /// An `import` block, with the form of the id.
     pub fn import_block(&self) -> String {
-        format!("import {{\n  to = {}.example\n  id = \"{}\"\n}}\n", self.model.name, self.model.identifier_format())
+        format!("import {{\n  to = {}.example\n  id = \"{}\"\n}}\n", self.name(), self.model.identifier_format())
     }
 }

@@ -34,7 +34,7 @@ pub fn parse(source: &Source) -> anyhow::Result<Vec<Block>> {
 
 /// The parser ends a heredoc at any line that starts with its marker, so such lines are given another start.
 fn with_plain_heredocs(text: &str) -> String {
-    let (mut plain, mut marker) = (String::with_capacity(text.len()), None);
+    let (mut plain, mut marker) = (String::with_capacity(text.len()), None::<&str>);
     for line in text.split_inclusive('\n') {
         let content = line.trim();
         match marker {

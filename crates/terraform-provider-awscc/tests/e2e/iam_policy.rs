@@ -135,3 +135,17 @@ fn types_need_no_plan() {
     let policies = run(&["--type", many]).ok().says("so this is an array of").json();
     assert!(policies.as_array().unwrap().iter().all(|policy| policy.to_string().len() <= 6144));
 }
+
+#[test]
+fn a_view_needs_what_is_done_to_its_twin() {
+    let workspace = crate::workspace();
+    let attachment = r#"resource "aws_networkmanager_core_network_policy_attachment" "this" {
+        provider        = awscc
+        core_network_id = "core-network-1"
+        policy_document = jsonencode({ version = "2021.12" })
+    }"#;
+    plan(&workspace, attachment);
+    let calls = ["GetResource", "GetResourceRequestStatus", "UpdateResource", "DescribeType"];
+    let handlers = ["read", "update"].map(|handler| ("AWS::NetworkManager::CoreNetwork", handler));
+    assert_eq!(actions(&policy(&workspace, &[])), expected(&calls, &handlers));
+}

@@ -22,6 +22,8 @@ fn explain_describes_a_type_by_any_of_its_names() {
     assert_eq!(explain("AWSCC_WAFV2_IP_SET").ok().stdout, text.stdout);
     explain("data.awscc_wafv2_ip_set").ok().says("Required id (string)").never_says("Forces replacement");
     explain("awscc_logs_log_streams").ok().says(r#"data "awscc_logs_log_streams" "example" { log_group_name ="#);
+    explain("aws_bedrockagent_agent").ok().says("through awscc_bedrock_agent").says("prepare_agent (bool)");
+    explain("aws_networkmanager_core_network.global_network_id").ok().says("Forces replacement.");
     explain("awscc_s3_buket").exits(1).says("Did you mean awscc_s3_bucket?");
 }
 
@@ -54,7 +56,7 @@ fn every_example_in_the_docs_is_formatted_and_plans_without_a_warning() {
     };
 
     let resources = examples("resources");
-    assert_eq!(resources.len(), cfn_model::Catalog::builtin().entries().len());
+    assert_eq!(resources.len(), cfn_model::Catalog::builtin().entries().len() + aws_compat::View::ALL.len());
     workspace.write_file("resources.tf", resources.join("\n"));
     workspace.ok(&["fmt", "-check", "-diff", "resources.tf"]);
     workspace.ok(&["plan"]).says(&format!("Plan: {} to add", resources.len())).never_says("Warning:");
