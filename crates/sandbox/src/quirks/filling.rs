@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 
 use super::{Habits, is_plain_object};
 use crate::pointer::EACH;
-use crate::schema::{joined, members, strings};
+use crate::schema::{covered, joined, members, strings};
 use crate::validate::Validator;
 
 const SYSTEM_TAG: (&str, &str) = ("aws:sandbox:created-by", "cloud-control");
@@ -41,7 +41,9 @@ pub(super) fn allowed_empty_values(habits: &Habits, model: &mut Value) {
 }
 
 pub(super) fn forbidden_empty_values(habits: &Habits, model: &mut Value) {
-    fill(habits, model, false, |node, path| empty_value(habits, node, path));
+    // One that is create-only could be neither kept nor dropped, so no update would ever pass.
+    let can_be_dropped = |path: &[String]| !covered(&habits.schema.create_only, path);
+    fill(habits, model, false, |node, path| empty_value(habits, node, path).filter(|_| can_be_dropped(path)));
 }
 
 /// Objects other than maps are left alone: an empty one can mean something, as a firewall's `Allow` does.

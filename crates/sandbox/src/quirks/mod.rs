@@ -166,7 +166,8 @@ impl Habits<'_> {
             let path = joined(path, name);
             let optional = node["properties"].get(name).is_some() && !strings(&node["required"]).any(|it| it == name);
             let free_text = member.is_string() && self.schema.child(node, name).get("enum").is_none();
-            !(optional && free_text && self.is_ordinary(&path) && self.one_in(6, ("withhold", &path)))
+            // Without its key, a tag would be no tag.
+            !(optional && free_text && name != "Key" && self.is_ordinary(&path) && self.one_in(6, ("withhold", &path)))
         });
     }
 
