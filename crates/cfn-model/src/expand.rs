@@ -110,6 +110,7 @@ impl<'a> Expander<'a> {
             conditionally_create_only: parent.conditionally_create_only || declared.conditionally_create_only,
             sent_on_change: said.sent_on_change.unwrap_or(parent.sent_on_change),
             identifies: declared.identifies,
+            still_accepted: said.still_accepted.unwrap_or(parent.still_accepted),
             timestamp: flat.keyword("format").is_some_and(|format| format == "date-time"),
             ..Traits::default()
         };
@@ -125,6 +126,11 @@ impl<'a> Expander<'a> {
         }
         self.classify(&mut node, &said, position);
         node.summarise();
+        if matches!(node.kind, Kind::Json(_)) {
+            let beneath = self.path.join("/") + "/";
+            node.traits.holds_write_only |=
+                source.declared.iter().any(|(path, (traits, _))| traits.write_only && path.starts_with(&beneath));
+        }
         node
     }
 
@@ -242,7 +248,13 @@ impl<'a> Expander<'a> {
             let is_branch = branches.iter().any(|branch| branch.members == [field.property.clone()]);
             field.node.traits.marker |= can_be_empty && is_branch;
         }
-        Object { fields, branches, twins: said.twins.clone(), refuses_twins: said.refuses_twins.unwrap_or(false) }
+        Object {
+            fields,
+            branches,
+            is_presumed_union: said.choice.is_some(),
+            twins: said.twins.clone(),
+            refuses_twins: said.refuses_twins.unwrap_or(false),
+        }
     }
 
     fn field(&mut self, flat: &Flat<'a>, property: &str, traits: Traits) -> Field {
@@ -293,6 +305,9 @@ fn fit(node: &Node, default: &Json) -> Option<Json> {
         (Kind::String, Json::String(text)) => text.chars().count() as f64,
         (Kind::Integer | Kind::Number, Json::Number(number)) => number.as_f64()?,
         (Kind::Array(_), Json::Array(elements)) => elements.len() as f64,
+        (Kind::Object(_), Json::Object(named)) if named.keys().any(|name| node.property(name).is_none()) => {
+            return None;
+        }
         (Kind::Object(_) | Kind::Map(_) | Kind::Json(_), Json::Object(named)) if !named.is_empty() => {
             named.len() as f64
         }

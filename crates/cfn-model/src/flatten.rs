@@ -56,7 +56,13 @@ impl<'a> Flat<'a> {
         let mut flat = Self::own(schema);
         if let Some(reference) = schema["$ref"].as_str().and_then(|text| text.rsplit('#').next()) {
             flat.references.push(reference);
-            flat = document.pointer(reference).map(resolve).into_iter().fold(flat, Self::and);
+            if let Some(target) = document.pointer(reference).map(resolve) {
+                // Validators ignore a type that stands beside a reference.
+                if !target.types.is_empty() {
+                    flat.types.clear();
+                }
+                flat = flat.and(target);
+            }
         }
         let required_outright = flat.required_outright.clone();
         let unions = [Self::any(parts("oneOf").collect(), true), Self::any(parts("anyOf").collect(), false)];

@@ -55,6 +55,8 @@ pub struct Traits {
     pub conditionally_create_only: bool,
     /// A write-only value that other updates must not send again.
     pub sent_on_change: bool,
+    /// A read-only value that configurations may set, to no effect, because they once could.
+    pub still_accepted: bool,
     /// Sensitive.
     pub secret: bool,
     /// A read-only value that an update may change.
@@ -153,6 +155,8 @@ pub struct Object {
     pub fields: Vec<Field>,
     /// The alternatives, where the object is a union.
     pub branches: Vec<Branch>,
+    /// The branches come from the overrides, so no schema confirms them.
+    pub is_presumed_union: bool,
     /// Pairs of properties by which a read says one thing twice.
     pub twins: Vec<[String; 2]>,
     /// A write may hold only one of each pair.
@@ -175,12 +179,15 @@ impl Object {
         Some(if one == property { other } else { one })
     }
 
+    /// Whether the property belongs to some branches of a union and not to others.
+    pub fn is_alternative(&self, property: &Arc<str>) -> bool {
+        self.branches.iter().any(|branch| branch.members.contains(property))
+    }
+
     /// Whether two properties belong to different branches, and to none together.
     pub fn are_rivals(&self, one: &Arc<str>, other: &Arc<str>) -> bool {
-        let holding = |name| self.branches.iter().filter(move |branch| branch.members.contains(name));
-        holding(one).next().is_some()
-            && holding(other).next().is_some()
-            && holding(one).all(|branch| !branch.members.contains(other))
+        let has_both = |branch: &Branch| branch.members.contains(one) && branch.members.contains(other);
+        self.is_alternative(one) && self.is_alternative(other) && !self.branches.iter().any(has_both)
     }
 }
 
@@ -262,6 +269,7 @@ impl Node {
         let children = || self.fields().iter().map(|field| &field.node).chain(self.item());
         let create_only = self.traits.create_only || children().any(|child| child.traits.holds_create_only);
         let write_only = self.traits.write_only || children().any(|child| child.traits.holds_write_only);
-        (self.traits.holds_create_only, self.traits.holds_write_only) = (create_only, write_only);
+        self.traits.holds_create_only = create_only;
+        self.traits.holds_write_only |= write_only;
     }
 }

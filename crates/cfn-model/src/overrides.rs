@@ -63,6 +63,7 @@ pub(crate) struct Override {
     pub shape: Option<Shape>,
     pub required: Option<bool>,
     pub read_only: Option<bool>,
+    pub still_accepted: Option<bool>,
     pub write_only: Option<bool>,
     pub create_only: Option<bool>,
     pub sent_on_change: Option<bool>,
@@ -104,7 +105,7 @@ impl Override {
             ($($key:ident)*) => { $(if later.$key.is_some() { self.$key.clone_from(&later.$key); })* };
         }
         take!(name shape required read_only write_only create_only sent_on_change send_default secret volatile arn);
-        take!(marker choice ordered bag key transform refuses_twins plural global serial tags);
+        take!(still_accepted marker choice ordered bag key transform refuses_twins plural global serial tags);
         self.twins.extend_from_slice(&later.twins);
         self.tag_template.extend(later.tag_template.clone());
     }

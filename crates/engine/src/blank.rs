@@ -7,7 +7,8 @@ use tf_core::Value;
 pub(crate) fn is_blank(node: &Node, value: &Value) -> bool {
     match value {
         Value::Null => true,
-        Value::String(text) => text.is_empty(),
+        // Where the empty string is one of the allowed values, it is a choice like the others.
+        Value::String(text) => text.is_empty() && !node.rules.one_of.iter().any(|allowed| allowed == ""),
         Value::List(elements) => node.item().is_some_and(|item| elements.iter().all(|element| is_void(item, element))),
         Value::Map(entries) => entries.values().all(Value::is_null),
         Value::Object(_) => {

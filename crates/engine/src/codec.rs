@@ -80,7 +80,9 @@ pub(crate) fn add_defaults(object: &Object, value: &Value, members: &mut Map<Str
         let is_unset = matches!(value.get(&field.attribute), Value::Null | Value::Unknown);
         let is_sent = |other: &Field| members.contains_key(&*other.property);
         let has_rival = || object.fields.iter().any(|o| is_sent(o) && object.are_rivals(&field.property, &o.property));
-        if is_due && is_unset && !field.node.traits.read_only && !is_sent(field) && !has_rival() {
+        let is_unfit =
+            || field.node.rules.pattern.as_ref().zip(default.as_str()).is_some_and(|(p, text)| p.refuses(text));
+        if is_due && is_unset && !field.node.traits.read_only && !is_sent(field) && !has_rival() && !is_unfit() {
             members.insert(field.property.to_string(), default.clone());
         }
     }

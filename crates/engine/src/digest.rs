@@ -65,11 +65,20 @@ impl Digest {
 
     /// A JSON value, apart from the order of members and the types of scalars.
     pub fn of_json(json: &Json) -> Self {
+        Self::of_document(json, true)
+    }
+
+    /// The same, and apart from the order of elements.
+    pub fn of_unordered_json(json: &Json) -> Self {
+        Self::of_document(json, false)
+    }
+
+    fn of_document(json: &Json, is_ordered: bool) -> Self {
+        let of = |json| Self::of_document(json, is_ordered);
         match json {
-            Json::Array(elements) => elements.iter().map(Self::of_json).fold(Self(5), Self::and),
-            Json::Object(members) => {
-                Self::unordered(members.iter().map(|(key, value)| Self::of_json(value).and_text(key)))
-            }
+            Json::Array(elements) if is_ordered => elements.iter().map(of).fold(Self(5), Self::and),
+            Json::Array(elements) => Self::unordered(elements.iter().map(of)),
+            Json::Object(members) => Self::unordered(members.iter().map(|(key, value)| of(value).and_text(key))),
             scalar => json_text::scalar_text(scalar).map_or(Self::ABSENT, |text| Self(4).and_text(&text)),
         }
     }

@@ -106,8 +106,11 @@ pub fn obstacles(model: &Model, config: &Config, prior: &Prior, planned: &Planne
         let path: Path = chain[..named].iter().map(|field| Step::Attribute(field.attribute.clone())).collect();
         let is_changed = !traits.read_only && at(planned) != at(prior);
         let is_withheld = traits.create_only || traits.sent_on_change || within(config).get(&field.attribute).is_null();
+        let is_alone = parents.iter().all(|parent| {
+            !parent.node.traits.write_only || !(parent.node.traits.create_only || parent.node.traits.sent_on_change)
+        });
         let is_unsendable =
-            field.required && traits.write_only && is_withheld && !is_changed && !within(planned).is_null();
+            field.required && traits.write_only && is_alone && is_withheld && !is_changed && !within(planned).is_null();
         let is_outermost = parents.last().is_none_or(|parent| !parent.node.traits.conditionally_create_only);
         for (list, belongs) in [
             (&mut obstacles.conditional, is_changed && traits.conditionally_create_only && is_outermost),

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap, VecDeque};
 
-use cfn_model::{Array, Node};
+use cfn_model::{Array, Json, Node};
 use tf_core::Value;
 
 use crate::at::key_of;
@@ -56,6 +56,11 @@ impl Pairs {
         self.partners.iter().flatten().is_sorted_by_key(|partner| partner.index)
     }
 
+    /// Names the order of their elements relative to ours.
+    pub fn order(&self) -> Digest {
+        self.partners.iter().flatten().fold(Digest::default(), |order, partner| order.and(Digest(partner.index as u64)))
+    }
+
     /// Parts the pairs that fail the test.
     pub fn retain(&mut self, mut keep: impl FnMut(Partner) -> bool) {
         for slot in &mut self.partners {
@@ -77,6 +82,15 @@ impl Pairs {
 
 /// Pairs our elements with theirs. Ours that are never sent get no partner.
 pub(crate) fn pair(array: &Array, ours: &[Value], theirs: &[Value]) -> Pairs {
+    pair_up(array, ours, theirs, false)
+}
+
+/// Pairs our elements with those of a read, which lack their write-only values.
+pub(crate) fn pair_with_read(array: &Array, ours: &[Value], read: &[Value]) -> Pairs {
+    pair_up(array, ours, read, true)
+}
+
+fn pair_up(array: &Array, ours: &[Value], theirs: &[Value], is_read: bool) -> Pairs {
     let item = &*array.item;
     let mut pairs = Pairs { partners: vec![None; ours.len()], taken: vec![false; theirs.len()], is_by_key: false };
     let (our_keys, their_keys) = (unique_keys(array, ours), unique_keys(array, theirs));
@@ -86,14 +100,14 @@ pub(crate) fn pair(array: &Array, ours: &[Value], theirs: &[Value]) -> Pairs {
             pairs.join(index, *partner, Fit::Sure);
         }
     }
-    let stages: [fn(&mut Pairs, &Array, &[usize], &[Value], &[Value]); 3] =
-        [pair_equal, pair_by_leaves, pair_leftovers];
-    for stage in stages {
-        let open = pairs.open(ours, item);
-        if open.is_empty() || pairs.unpaired().next().is_none() {
-            break;
+    let open = pairs.open(ours, item);
+    pair_equal(&mut pairs, item, &open, ours, theirs);
+    let open = pairs.open(ours, item);
+    if !open.is_empty() && pairs.unpaired().next().is_some() {
+        pair_by_leaves(&mut pairs, array, &open, [ours, theirs], is_read);
+        for (index, partner) in pairs.open(ours, item).into_iter().zip(pairs.unpaired().collect::<Vec<_>>()) {
+            pairs.join(index, partner, Fit::Leftover);
         }
-        stage(&mut pairs, array, &open, ours, theirs);
     }
     pairs
 }
@@ -106,27 +120,21 @@ fn unique_keys<'v>(array: &Array, elements: &'v [Value]) -> HashMap<&'v str, usi
     found.into_iter().filter_map(|(key, only)| Some((key, only?))).collect()
 }
 
-fn pair_equal(pairs: &mut Pairs, array: &Array, open: &[usize], ours: &[Value], theirs: &[Value]) {
+fn pair_equal(pairs: &mut Pairs, item: &Node, open: &[usize], ours: &[Value], theirs: &[Value]) {
     let mut waiting = HashMap::<Digest, VecDeque<usize>>::new();
     for index in pairs.unpaired() {
-        waiting.entry(Digest::of(&array.item, &theirs[index])).or_default().push_back(index);
+        waiting.entry(Digest::of(item, &theirs[index])).or_default().push_back(index);
     }
     for &index in open {
-        if let Some(partner) = waiting.get_mut(&Digest::of(&array.item, &ours[index])).and_then(VecDeque::pop_front) {
+        if let Some(partner) = waiting.get_mut(&Digest::of(item, &ours[index])).and_then(VecDeque::pop_front) {
             pairs.join(index, partner, Fit::Sure);
         }
     }
 }
 
-fn pair_leftovers(pairs: &mut Pairs, _: &Array, open: &[usize], _: &[Value], _: &[Value]) {
-    for (&index, partner) in open.iter().zip(pairs.unpaired().collect::<Vec<_>>()) {
-        pairs.join(index, partner, Fit::Leftover);
-    }
-}
-
-fn pair_by_leaves(pairs: &mut Pairs, array: &Array, open: &[usize], ours: &[Value], theirs: &[Value]) {
-    let mut index = Index::new(pairs.unpaired().map(|at| (at, leaves(&array.item, &theirs[at]))));
-    let mut wanted: Vec<_> = open.iter().map(|&at| (at, leaves(&array.item, &ours[at]))).collect();
+fn pair_by_leaves(pairs: &mut Pairs, array: &Array, open: &[usize], [ours, theirs]: [&[Value]; 2], is_read: bool) {
+    let mut index = Index::new(pairs.unpaired().map(|at| (at, leaves(&array.item, &theirs[at], is_read))));
+    let mut wanted: Vec<_> = open.iter().map(|&at| (at, leaves(&array.item, &ours[at], is_read))).collect();
     // The most particular choose first, or a plainer one could take their only match.
     wanted.sort_by_key(|(_, leaves)| Reverse(leaves.len()));
     wanted.retain(|(at, leaves)| {
@@ -203,35 +211,48 @@ impl Index {
     }
 }
 
-/// Each scalar that can be read back, with its path, blind to order and letter case.
-fn leaves(node: &Node, value: &Value) -> Vec<Digest> {
-    fn collect(node: &Node, value: &Value, path: Digest, found: &mut Vec<Digest>) {
+/// Each scalar, with its path, blind to order and letter case.
+fn leaves(node: &Node, value: &Value, only_readable: bool) -> Vec<Digest> {
+    fn collect(node: &Node, value: &Value, path: Digest, only_readable: bool, found: &mut Vec<Digest>) {
         let item = node.item().unwrap_or(node);
         match value {
-            _ if node.traits.write_only => {}
+            _ if only_readable && node.traits.write_only => {}
             Value::Null | Value::Unknown => {}
             Value::String(text) if text.is_empty() => {}
-            Value::String(text) if json_text::container(text).is_none() => {
-                found.push(path.and_text(&text.to_lowercase()))
+            Value::String(text) => match json_text::container(text) {
+                Some(json) => collect_json(&json, path, found),
+                None => found.push(path.and_text(&text.to_lowercase())),
+            },
+            Value::List(elements) => {
+                elements.iter().for_each(|element| collect(item, element, path, only_readable, found))
             }
-            Value::List(elements) => elements.iter().for_each(|element| collect(item, element, path, found)),
             Value::Map(entries) => {
-                entries.iter().for_each(|(key, entry)| collect(item, entry, path.and_text(key), found))
+                entries.iter().for_each(|(key, entry)| collect(item, entry, path.and_text(key), only_readable, found))
             }
             Value::Object(_) => {
                 found.extend(node.traits.marker.then_some(path));
                 for field in node.fields() {
                     let member = value.get(&field.attribute);
                     if !member.is_null() {
-                        collect(&field.node, member, path.and_text(&field.property), found);
+                        collect(&field.node, member, path.and_text(&field.property), only_readable, found);
                     }
                 }
             }
             _ => found.push(path.and(Digest::of(node, value))),
         }
     }
+    fn collect_json(json: &Json, path: Digest, found: &mut Vec<Digest>) {
+        match json {
+            Json::Array(elements) => elements.iter().for_each(|element| collect_json(element, path, found)),
+            Json::Object(members) => {
+                found.push(path);
+                members.iter().for_each(|(name, member)| collect_json(member, path.and_text(name), found));
+            }
+            scalar => found.extend(json_text::scalar_text(scalar).map(|text| path.and_text(&text.to_lowercase()))),
+        }
+    }
     let mut found = Vec::new();
-    collect(node, value, Digest::default(), &mut found);
+    collect(node, value, Digest::default(), only_readable, &mut found);
     found.sort_unstable();
     found.dedup();
     found

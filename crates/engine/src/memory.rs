@@ -66,6 +66,8 @@ pub(crate) enum Fact {
     Unreturned,
     /// The service keeps its own order.
     Reordered,
+    /// hashicorp/awscc held the elements in this order relative to the service's, and showed no difference.
+    Permuted(Digest),
     /// The service added this element or entry.
     Extra(Digest),
 }
@@ -79,6 +81,7 @@ impl Fact {
             Self::Respelled => place.and(Digest(3)),
             Self::Unreturned => place.and(Digest(4)),
             Self::Reordered => place.and(Digest(5)),
+            Self::Permuted(order) => place.and(Digest(7)).and(order),
             Self::Extra(element) => place.and(Digest(6)).and(element),
         }
     }

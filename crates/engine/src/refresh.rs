@@ -8,7 +8,7 @@ use crate::blank::{is_blank, is_overruled, is_void};
 use crate::codec::decode;
 use crate::digest::Digest;
 use crate::equivalence::{Blind, explanation, transforms_into};
-use crate::matcher::{Fit, pair};
+use crate::matcher::{Fit, pair_with_read};
 use crate::memory::Fact;
 use crate::tags::{self, TAGS_ALL, Tags};
 use crate::{Live, Memory, Origin, Prior, TagPolicy};
@@ -33,7 +33,8 @@ pub fn refresh(
     let defaults =
         model.tagging.as_ref().map(|tagging| take_other_tags(model, tagging, prior, &mut live, memory, policy));
     let is_first = memory.origin.is_unread();
-    let mut walk = Walk { memory, is_first, misfits: Vec::new() };
+    let is_inherited = prior.get(model.region_attribute()).is_null();
+    let mut walk = Walk { memory, is_first, is_inherited, misfits: Vec::new() };
     let mut state = walk.value(&At::root(&model.root, prior), &decode(&model.root, &live));
     let misfits = walk.misfits;
 
@@ -103,6 +104,8 @@ struct Walk<'m> {
     memory: &'m mut Memory,
     /// An import keeps the empty values that the service returns, so that a configuration may spell them out.
     is_first: bool,
+    /// hashicorp/awscc wrote the prior state.
+    is_inherited: bool,
     misfits: Vec<Path>,
 }
 
@@ -181,7 +184,7 @@ impl Walk<'_> {
         let is_the_services = |memory: &Memory, index: usize| {
             is_our_bag || (memory.has_echoes() && memory.knows(at.place, extra(array, &returned[index])))
         };
-        let mut pairs = pair(array, prior, returned);
+        let mut pairs = pair_with_read(array, prior, returned);
         pairs.retain(|partner| partner.fit != Fit::Leftover || !is_the_services(self.memory, partner.index));
 
         // Each element with its place in the read. One that is never returned stays behind its predecessor.
@@ -201,7 +204,15 @@ impl Walk<'_> {
         }
         let added = pairs.unpaired().filter(|index| !is_the_services(self.memory, *index));
         elements.extend(added.map(|index| (index, readable(&array.item, &returned[index]))));
-        if array.order != Order::Free && !self.memory.knows(at.place, Fact::Reordered) {
+        // Nobody can reorder a create-only list, so only the schema's explicit word is worth a replacement.
+        let is_ordered = array.order == Order::Kept || (array.order == Order::Presumed && !at.node.traits.create_only);
+        if (is_ordered || self.is_inherited && array.order != Order::Free)
+            && !self.memory.knows(at.place, Fact::Reordered)
+        {
+            // Its state may have the configured order or a sorted one, and a refresh cannot tell which.
+            if self.is_inherited && !pairs.is_in_order() {
+                self.memory.learn(at.place, Fact::Permuted(pairs.order()));
+            }
             elements.sort_by_key(|(position, _)| *position);
         }
         if elements.is_empty() && live.is_null() && !prior.is_empty() {

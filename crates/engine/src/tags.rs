@@ -118,14 +118,16 @@ pub(crate) fn remove(tagging: &Tagging, properties: &mut Json, mut test: impl Fn
     removed
 }
 
-/// Adds tags, or gives them new values.
-pub(crate) fn put(tagging: &Tagging, properties: &mut Json, mut tags: Tags) {
+/// Adds tags, or gives them new values. A pair that `former` has keeps its other members.
+pub(crate) fn put(tagging: &Tagging, properties: &mut Json, mut tags: Tags, former: &Json) {
     let present = read(tagging, properties);
     tags.retain(|key, value| present.get(key) != Some(value));
     if tags.is_empty() {
         return;
     }
     let has_holder = tagging.path.iter().any(|(_, is_holder)| *is_holder);
+    let former = locate(tagging, &mut former.clone(), false).map(Json::take).unwrap_or_default();
+    let former_pair = |key: &str| former.as_array()?.iter().find(|pair| pair["Key"] == key)?.as_object().cloned();
     match locate(tagging, properties, true) {
         Some(Json::Array(pairs)) => {
             for pair in pairs.iter_mut() {
@@ -134,7 +136,8 @@ pub(crate) fn put(tagging: &Tagging, properties: &mut Json, mut tags: Tags) {
                 }
             }
             pairs.extend(tags.into_iter().map(|(key, value)| {
-                let mut pair = if has_holder { Map::new() } else { tagging.template.clone() };
+                let mut pair =
+                    former_pair(&key).unwrap_or_else(|| if has_holder { Map::new() } else { tagging.template.clone() });
                 pair.extend([("Key".to_owned(), key.into()), ("Value".to_owned(), value.into())]);
                 Json::Object(pair)
             }));

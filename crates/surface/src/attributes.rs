@@ -28,7 +28,9 @@ fn attribute(field: &Field, access: Access, in_collection: bool) -> Attribute {
     let (usage, below) = match access {
         Access::Input => (Usage::Optional, Access::Input),
         Access::Reported => (Usage::Computed, Access::Reported),
-        _ if node.traits.read_only && !in_collection => (Usage::Computed, Access::Reported),
+        _ if node.traits.read_only && !node.traits.still_accepted && !in_collection => {
+            (Usage::Computed, Access::Reported)
+        }
         Access::Demanded if is_demanded && !node.traits.read_only => (Usage::Required, Access::Demanded),
         _ => (Usage::OptionalComputed, Access::Offered),
     };

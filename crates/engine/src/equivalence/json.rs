@@ -7,7 +7,7 @@ use super::{Blind, policy, transforms_into};
 use crate::at::At;
 use crate::codec::decode;
 use crate::json_text::{container, scalar_text};
-use crate::matcher::pair;
+use crate::matcher::pair_with_read;
 
 /// What else is forgiven.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -15,6 +15,8 @@ pub(crate) enum Leniency {
     None,
     /// Empty members, and declared scalars that only the service has.
     Filled,
+    /// Those, and the letter case of declared text.
+    Respelt,
 }
 
 /// Equal but for the order of members and the spelling of numbers.
@@ -52,6 +54,11 @@ fn compare(node: Option<&Node>, ours: &Json, theirs: &Json, leniency: Leniency) 
             }
         },
         _ if ours == theirs || scalar_text(ours).is_some_and(|text| Some(text) == scalar_text(theirs)) => true,
+        (Json::String(ours), Json::String(theirs))
+            if leniency == Leniency::Respelt && matches!(kind, Some(Kind::String)) =>
+        {
+            ours.eq_ignore_ascii_case(theirs)
+        }
         (Json::String(text), _) if let Some(inner) = container(text) => compare(None, &inner, theirs, leniency),
         (Json::Object(_) | Json::Array(_), Json::String(text)) => {
             container(text).is_some_and(|inner| compare(node, ours, &inner, leniency))
@@ -66,7 +73,7 @@ fn is_empty(json: &Json) -> bool {
 
 /// With no schema to go by, an empty member may be the whole message, so only null equals absent.
 fn free(item: Option<&Node>, ours: &Map<String, Json>, theirs: &Map<String, Json>, leniency: Leniency) -> bool {
-    let is_nothing = |json: &Json| json.is_null() || (leniency == Leniency::Filled && is_empty(json));
+    let is_nothing = |json: &Json| json.is_null() || (leniency != Leniency::None && is_empty(json));
     ours.iter()
         .all(|(key, ours)| theirs.get(key).map_or(is_nothing(ours), |theirs| compare(item, ours, theirs, leniency)))
         && theirs.iter().all(|(key, theirs)| ours.contains_key(key) || is_nothing(theirs))
@@ -77,7 +84,8 @@ fn declared(object: &Object, ours: &Map<String, Json>, theirs: &Map<String, Json
         let field = object.fields.iter().find(|field| *field.property == **key);
         let node = field.map(|field| &field.node);
         let is_nothing = |json: &Json| {
-            let may_be_empty = node.is_some_and(|node| !node.traits.marker && !matches!(node.kind, Kind::Json(_)));
+            let may_be_empty =
+                node.is_some_and(|node| !node.traits.marker && !matches!(node.on_the_wire().kind, Kind::Json(_)));
             is_empty(json)
                 || (may_be_empty && json.as_object().is_some_and(Map::is_empty))
                 || node.and_then(|node| node.default.as_ref()) == Some(json)
@@ -92,7 +100,7 @@ fn declared(object: &Object, ours: &Map<String, Json>, theirs: &Map<String, Json
                 let is_scalar = node.is_some() && scalar_text(filled).is_some();
                 is_nothing(filled)
                     || object.twin_of(key).is_some_and(|twin| ours.contains_key(twin))
-                    || (leniency == Leniency::Filled && is_scalar)
+                    || (leniency != Leniency::None && is_scalar)
             }
             (unreturned, None) => unreturned.is_none_or(is_nothing),
         }
@@ -110,7 +118,7 @@ fn is_transformed(field: &cfn_model::Field, ours: &Json, theirs: &Json) -> bool 
 
 fn unordered(array: &Array, ours: &[Json], theirs: &[Json], leniency: Leniency) -> bool {
     let decoded = |elements: &[Json]| elements.iter().map(|each| decode(&array.item, each)).collect::<Vec<_>>();
-    let pairs = pair(array, &decoded(ours), &decoded(theirs));
+    let pairs = pair_with_read(array, &decoded(ours), &decoded(theirs));
     let mut unpaired = pairs.unpaired();
     ours.iter().zip(&pairs.partners).all(|(ours, partner)| {
         let index = partner.map(|partner| partner.index).or_else(|| unpaired.next());

@@ -54,10 +54,16 @@ pub(crate) fn is_default(node: &Node, value: &Value) -> bool {
     node.default.as_ref().is_some_and(|default| is_reformatted(node, value, &decode(node, default)))
 }
 
+/// Whether their JSON text is ours with declared scalars filled in.
+pub(crate) fn is_filled_in(node: &Node, ours: &Value, theirs: &Value) -> bool {
+    matches!(&node.kind, Kind::Json(text) if text.structure().is_some())
+        && documents(node, ours, theirs).is_some_and(|(o, t)| json::is_equivalent(node, &o, &t, Leniency::Filled))
+}
+
 /// Whether their leaf looks like the service's spelling of ours. It is a guess, for when nothing better is known.
 pub(crate) fn resembles(node: &Node, ours: &Value, theirs: &Value) -> bool {
     if let Some((ours, theirs)) = documents(node, ours, theirs) {
-        return json::is_equivalent(node, &ours, &theirs, Leniency::Filled);
+        return json::is_equivalent(node, &ours, &theirs, Leniency::Respelt);
     }
     let (Some(ours), Some(theirs)) = (ours.as_str(), theirs.as_str()) else { return false };
     let plain = |text: &str| text.trim().trim_end_matches('.').to_lowercase();

@@ -19,7 +19,7 @@ fn descend(node: Option<&Node>, pointer: &str, base: &Json, desired: &Json, oper
         }
         return;
     };
-    let path = |name: &str| format!("{pointer}/{}", name.replace('~', "~0").replace('/', "~1"));
+    let path = |name: &str| member(pointer, name);
     for name in before.keys().filter(|name| !after.contains_key(*name)) {
         operations.push(json!({"op": "remove", "path": path(name)}));
     }
@@ -29,5 +29,32 @@ fn descend(node: Option<&Node>, pointer: &str, base: &Json, desired: &Json, oper
             // Write-only values always come this way, as the service demands.
             None => operations.push(json!({"op": "add", "path": path(name), "value": value})),
         }
+    }
+}
+
+/// An operation that sets a property to what it is, for an update whose only change is what it leaves out.
+pub(super) fn restatement(root: &Node, base: &Json) -> Option<Json> {
+    let is_free = |node: &Node| !node.traits.holds_create_only && !node.traits.identifies;
+    let field = root.fields().iter().find(|field| is_free(&field.node) && base.get(&*field.property).is_some())?;
+    Some(json!({"op": "replace", "path": member("", &field.property), "value": base[&*field.property]}))
+}
+
+fn member(pointer: &str, name: &str) -> String {
+    format!("{pointer}/{}", name.replace('~', "~0").replace('/', "~1"))
+}
+
+/// Whether every member and element of one document has a counterpart in another, whatever their values.
+pub(super) fn is_within(part: &Json, whole: &Json) -> bool {
+    fn count(json: &Json) -> usize {
+        match json {
+            Json::Array(elements) => elements.iter().map(count).sum(),
+            Json::Object(members) => members.values().map(count).sum(),
+            _ => 1,
+        }
+    }
+    match part {
+        Json::Object(members) => members.iter().all(|(name, member)| is_within(member, &whole[name])),
+        Json::Array(_) => count(part) <= if whole.is_null() { 0 } else { count(whole) },
+        _ => !whole.is_null(),
     }
 }

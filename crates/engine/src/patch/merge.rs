@@ -10,12 +10,13 @@ use crate::blank::{is_blank, is_overruled, is_void};
 use crate::codec::{Purpose, add_defaults, decode, encode, encode_even_if_empty, is_empty};
 use crate::digest::Digest;
 use crate::equivalence::{is_default, is_reformatted};
-use crate::matcher::{Fit, pair};
+use crate::matcher::{Fit, pair, pair_with_read};
 use crate::memory::Fact;
+use crate::refresh::echo;
 
 pub(super) struct Merge<'a> {
     pub memory: &'a Memory,
-    /// Write-only values that have not changed are put in too.
+    /// Values that a read lacks are put in too, even if they have not changed.
     pub resends: bool,
 }
 
@@ -31,23 +32,39 @@ impl Merge<'_> {
         if node.traits.write_only {
             return self.write_only(at, is_unchanged, prior, config);
         }
-        if is_unchanged && !(self.resends && node.traits.holds_write_only) {
+        if is_unchanged && !(self.resends && (node.traits.holds_write_only || self.memory.has_echoes())) {
             return base.cloned();
         }
+        let is_needed = at.is_item() || node.traits.marker || at.field().is_none_or(|field| field.required);
         let merged = match (&node.kind, planned) {
             (_, Value::Null | Value::Unknown) => return base.filter(|_| is_unchanged).cloned(),
+            // An object of nulls stands for a deleted argument.
+            (Kind::Object(_), _)
+                if !is_unchanged && !is_needed && is_blank(node, &planned.clone().unknowns_as_null()) =>
+            {
+                return None;
+            }
             (Kind::Object(object), _) => self.object(at, object, prior, config, base),
             (Kind::Array(array), _) => self.array(at, array, prior, base, is_unchanged),
             (Kind::Map(item), _) => self.map(at, item, prior, config, base),
+            _ if is_unchanged => return self.unchanged_leaf(at, base),
             _ => {
                 let is_there = base.is_some_and(|base| is_reformatted(node, planned, &decode(node, base)));
                 return if is_there { base.cloned() } else { encode_even_if_empty(node, planned, Purpose::Update) };
             }
         };
-        let is_needed = at.is_item() || node.traits.marker || at.field().is_none_or(|field| field.required);
         // An empty collection clears one that had elements, where the schema allows it; many handlers skip an absent one.
-        let clears = node.item().is_some() && base.is_some() && node.rules.min.is_none_or(|min| min < 1.0);
-        (is_needed || clears || !is_empty(node, &merged) || base == Some(&merged)).then_some(merged)
+        let clears = base.is_some() && may_be_cleared(at);
+        let is_kept = if is_unchanged { base.is_some() } else { is_needed || clears };
+        (is_kept || !is_empty(node, &merged) || base == Some(&merged)).then_some(merged)
+    }
+
+    /// What the service is known to leave out of a read would be lost, as a write-only value would.
+    fn unchanged_leaf(&self, at: &At<'_>, base: Option<&Json>) -> Option<Json> {
+        let returned = base.map(|base| decode(at.node, base)).unwrap_or_default();
+        let may_lack_something = is_blank(at.node, &returned) || matches!(at.node.kind, Kind::Json(_));
+        let is_partial = at.node.traits.holds_write_only || self.memory.knows(at.place, echo(at, &returned));
+        if may_lack_something && is_partial { encode(at.node, at.ours, Purpose::Update) } else { base.cloned() }
     }
 
     fn write_only(&self, at: &At<'_>, is_unchanged: bool, prior: &Value, config: &Value) -> Option<Json> {
@@ -56,11 +73,13 @@ impl Merge<'_> {
         if is_unchanged && (!self.resends || node.traits.sent_on_change || is_leftover_default) {
             return None;
         }
-        if let (Kind::Object(object), Value::Object(_), true) = (&node.kind, at.ours, self.resends) {
+        if let (Kind::Object(object), Value::Object(_), true) =
+            (&node.kind, at.ours, self.resends && !node.traits.sent_on_change)
+        {
             let members = self.object(at, object, prior, config, None);
             return (node.traits.marker || !is_empty(node, &members)).then_some(members);
         }
-        let is_cleared = !is_unchanged && node.item().is_some() && node.rules.min.is_none_or(|min| min < 1.0);
+        let is_cleared = !is_unchanged && may_be_cleared(at);
         let mut json = if is_cleared { encode_even_if_empty } else { encode }(node, at.ours, Purpose::Update)?;
         strip(node, &mut json, &|node| node.traits.create_only);
         Some(json)
@@ -74,9 +93,13 @@ impl Merge<'_> {
             if at.ours.get(name).is_null() && prior.get(name).is_null() {
                 continue;
             }
+            // An object that changes cannot go without what it requires.
+            let goes_along =
+                field.required && field.node.traits.sent_on_change && at.parent.is_some() && at.ours != prior;
+            let stored = if goes_along { Value::NULL } else { prior.get(name) };
             let merged = match is_overruled(object, field, at.ours) {
                 true => members.get(property).filter(|_| is_overruled(object, field, prior)).cloned(),
-                false => self.value(&at.member(field), prior.get(name), config.get(name), members.get(property)),
+                false => self.value(&at.member(field), stored, config.get(name), members.get(property)),
             };
             match merged {
                 Some(json) => _ = members.insert(property.into(), json),
@@ -96,7 +119,7 @@ impl Merge<'_> {
         let live: Vec<_> = present.iter().map(|element| decode(item, element)).collect();
         let mut to_prior = pair(array, planned, stored);
         to_prior.retain(|partner| partner.fit != Fit::Leftover || !array.is_bag);
-        let mut to_live = pair(array, stored, &live);
+        let mut to_live = pair_with_read(array, stored, &live);
         to_live.retain(|partner| partner.fit != Fit::Leftover || !array.is_bag);
 
         let mut merged = Vec::<(Option<usize>, Json)>::new();
@@ -113,7 +136,8 @@ impl Merge<'_> {
                 Some(source) if is_unchanged || !matches!(item.kind, Kind::String | Kind::Json(_)) => {
                     self.value(&at.element(array, index, before), before, &planned[index], Some(&present[source.index]))
                 }
-                None if is_unchanged && !item.traits.holds_write_only => None,
+                // One that the read lacks has been deleted since the plan, or is never returned.
+                None if is_unchanged => self.value(&at.element(array, index, before), before, &planned[index], None),
                 _ => encode_even_if_empty(item, &planned[index], Purpose::Update),
             };
             found.into_iter().for_each(|found| is_used[found.index] = true);
@@ -127,7 +151,7 @@ impl Merge<'_> {
         }
         if array.is_bag {
             // A new attribute replaces the service's entry for it.
-            let to_planned = pair(array, planned, &live);
+            let to_planned = pair_with_read(array, planned, &live);
             to_planned
                 .partners
                 .iter()
@@ -159,6 +183,15 @@ impl Merge<'_> {
         }
         entries.into()
     }
+}
+
+/// Whether the schema allows an empty collection here. In a union, even an empty one would choose its branch.
+fn may_be_cleared(at: &At<'_>) -> bool {
+    let is_alternative = match (at.parent.map(|parent| &parent.node.kind), at.field()) {
+        (Some(Kind::Object(object)), Some(field)) => object.is_alternative(&field.property),
+        _ => false,
+    };
+    at.node.item().is_some() && at.node.rules.min.is_none_or(|min| min < 1.0) && !is_alternative
 }
 
 /// Whether the plan leaves the value as it was, apart from how "none" is spelt.

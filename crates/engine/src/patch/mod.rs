@@ -14,6 +14,7 @@ use tf_core::Value;
 use self::merge::{Merge, strip};
 use crate::at::At;
 use crate::codec::{Purpose, encode_even_if_empty};
+use crate::digest::Digest;
 use crate::memory::Fact;
 use crate::plan::twin_is_due;
 use crate::tags::{self, TAGS_ALL, Tags};
@@ -26,7 +27,7 @@ pub fn desired_state(model: &Model, config: &Config, policy: &TagPolicy) -> Json
     if let Some(tagging) = &model.tagging {
         let (mut defaults, own) = (policy.defaults.clone(), tags::read(tagging, &mut desired));
         defaults.retain(|key, _| !own.contains_key(key));
-        tags::put(tagging, &mut desired, defaults);
+        tags::put(tagging, &mut desired, defaults, &Json::Null);
     }
     sanitise::drop_twins(&model.root, &mut desired, &Json::Null);
     desired
@@ -48,19 +49,42 @@ impl Update<'_> {
     /// The JSON Patch that brings the resource to the plan, or none if it is there: an empty patch hangs the service.
     pub fn patch(&self, live: &Live) -> Option<Json> {
         let root = &self.model.root;
-        let mut base = live.0.clone();
-        strip(root, &mut base, &|node| node.traits.read_only || node.traits.write_only);
+        let base = self.base(live);
 
-        // Write-only values are sent again only with a change, so the first pass leaves them out.
-        if self.desired(&base, false) == base {
+        // What a read lacks is sent again only with a change, so the first pass leaves it out.
+        let mut desired = self.desired(&base, true);
+        let is_visible = self.desired(&base, false) != base;
+        if !is_visible && !self.drops_something_unseen(&base, &desired) {
             return None;
         }
-        let mut desired = self.desired(&base, true);
         let configured = encode_even_if_empty(root, self.config, Purpose::Update).unwrap_or_default();
         sanitise::drop_forbidden(root, &mut desired, &configured);
+        sanitise::drop_rivals(root, &mut desired, &configured);
         sanitise::drop_twins(root, &mut desired, &configured);
-        let operations = diff::operations(root, &base, &desired);
+        let mut operations = diff::operations(root, &base, &desired);
+        if operations.is_empty() && !is_visible {
+            operations.extend(diff::restatement(root, &base));
+        }
         (!operations.is_empty()).then_some(Json::Array(operations))
+    }
+
+    /// Whether the plan removes a value that no patch can reach, given that [`Update::patch`] found nothing to send.
+    pub fn strands_a_value(&self, live: &Live) -> bool {
+        let base = self.base(live);
+        self.drops_something_unseen(&base, &self.desired(&base, true))
+    }
+
+    /// What the service applies a patch to.
+    fn base(&self, live: &Live) -> Json {
+        let mut base = live.0.clone();
+        strip(&self.model.root, &mut base, &|node| node.traits.read_only || node.traits.write_only);
+        base
+    }
+
+    /// Whether the plan removes a value that no read shows. Only an update that leaves it out can remove it.
+    fn drops_something_unseen(&self, base: &Json, desired: &Json) -> bool {
+        let unchanged = Update { planned: &Planned(self.prior.0.clone()), ..*self };
+        !diff::is_within(&unchanged.desired(base, true), desired)
     }
 
     fn desired(&self, base: &Json, resends: bool) -> Json {
@@ -83,14 +107,15 @@ impl Update<'_> {
         let merge = Merge { memory, resends };
         let mut desired = merge.value(&At::root(&model.root, &planned), &stored, config, Some(&own)).unwrap_or(own);
         if let (Some(tagging), Some(mut others)) = (tagging, others) {
-            others.extend(tags::all(&planned));
-            tags::put(tagging, &mut desired, others);
-            keep_tags_if_equal(
-                tagging,
-                base,
-                &mut desired,
-                planned.get(&tagging.attribute) == prior.get(&tagging.attribute),
+            let is_unconfigured = config.get(&tagging.attribute).is_null();
+            let own = tags::own(model, tagging, &planned);
+            others.extend(
+                tags::all(&planned)
+                    .into_iter()
+                    .filter(|(key, value)| own.get(key).is_none_or(|own| is_unconfigured && own != value)),
             );
+            tags::put(tagging, &mut desired, others, base);
+            keep_tags_if_equal(tagging, base, &mut desired);
         }
         desired
     }
@@ -106,12 +131,12 @@ impl Update<'_> {
 }
 
 /// Putting tags back moves them, which is no reason for a patch.
-fn keep_tags_if_equal(tagging: &Tagging, base: &Json, desired: &mut Json, own_are_unchanged: bool) {
+fn keep_tags_if_equal(tagging: &Tagging, base: &Json, desired: &mut Json) {
     let property = &*tagging.path[0].0;
-    let is_plain = tagging.path.len() == 1 && tagging.template.is_empty();
-    if (is_plain || own_are_unchanged)
-        && tags::read(tagging, &mut base.clone()) == tags::read(tagging, desired)
-        && let (Some(tags), Some(members)) = (base.get(property), desired.as_object_mut())
+    if let (Some(tags), Some(members)) = (base.get(property), desired.as_object_mut())
+        && members
+            .get(property)
+            .is_some_and(|wanted| Digest::of_unordered_json(wanted) == Digest::of_unordered_json(tags))
     {
         members.insert(property.into(), tags.clone());
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use cfn_model::{Field, Json, Kind, Node};
+use cfn_model::{Branch, Field, Json, Kind, Node};
 
 use super::merge::each_object;
 use crate::codec::is_empty;
@@ -27,11 +27,24 @@ pub(super) fn drop_forbidden(root: &Node, desired: &mut Json, configured: &Json)
         // Touching a create-only value would be refused as well.
         for field in object.fields.iter().filter(|field| !field.required && !field.node.traits.create_only) {
             let is_written = |json| written.contains(&Digest::of_json(json).and_text(&field.property));
-            if members.get(&*field.property).is_some_and(|json| is_forbidden(field, json) && !is_written(json)) {
+            let is_rival = |other: &Field| {
+                object.are_rivals(&field.property, &other.property)
+                    && members.get(&*other.property).is_some_and(|json| !is_nothing(other, json))
+            };
+            let is_refused =
+                |json| is_forbidden(field, json) || (is_nothing(field, json) && object.fields.iter().any(is_rival));
+            if members
+                .get(&*field.property)
+                .is_some_and(|json| is_refused(json) && (!is_written(json) || is_empty(&field.node, json)))
+            {
                 members.shift_remove(&*field.property);
             }
         }
     });
+}
+
+fn is_nothing(field: &Field, json: &Json) -> bool {
+    json == "" || (is_empty(&field.node, json) && !field.node.traits.marker)
 }
 
 fn is_forbidden(field: &Field, json: &Json) -> bool {
@@ -49,6 +62,30 @@ fn is_forbidden(field: &Field, json: &Json) -> bool {
         _ if json == "" => true,
         _ => is_empty(node, json) && (needs_some || node.fields().iter().any(|field| field.required)),
     }
+}
+
+/// Where a read fills in a second branch of a union, keeps the one that the user configured.
+pub(super) fn drop_rivals(root: &Node, desired: &mut Json, configured: &Json) {
+    let mut names = HashSet::new();
+    each_object(root, &mut configured.clone(), &mut |_, members| names.extend(members.keys().cloned()));
+    each_object(root, desired, &mut |object, members| {
+        let is_met = |branch: &&Branch| {
+            !branch.required.is_empty() && branch.required.iter().all(|name| members.contains_key(&**name))
+        };
+        let is_chosen = |branch: &&Branch| branch.required.iter().all(|name| names.contains(&**name));
+        let (chosen, others): (Vec<_>, Vec<_>) = object.branches.iter().filter(is_met).partition(is_chosen);
+        let [chosen] = chosen[..] else { return };
+        for field in object
+            .fields
+            .iter()
+            .filter(|field| !field.node.traits.holds_create_only && !names.contains(&*field.property))
+        {
+            let is_in_the_way = others.iter().any(|other| other.required.contains(&field.property));
+            if is_in_the_way && chosen.required.iter().any(|name| object.are_rivals(name, &field.property)) {
+                members.shift_remove(&*field.property);
+            }
+        }
+    });
 }
 
 /// Of two properties that the service refuses together, keeps the configured one, or else the first.

@@ -45,8 +45,8 @@ impl Walk<'_> {
             };
             let is_edited =
                 is_owned && !self.memory.knows(at.place, Fact::Configured(Digest::of(&array.item, configured)));
-            let may_keep = scope.may_keep && (array.is_set || found.index == index);
-            let scope = Scope { may_keep, may_remove: scope.may_remove && is_edited, in_collection: true };
+            // A list that changes takes the configured spelling throughout, whichever way its elements pair up.
+            let scope = Scope { may_keep: false, may_remove: scope.may_remove && is_edited, in_collection: true };
             let removals = self.removed.len();
             let outcome = self.value(&here, partner, scope);
             changed |= outcome.changed;
@@ -92,6 +92,7 @@ impl Walk<'_> {
         let create_only = at.node.traits.create_only;
         let is_free = array.order == Order::Free
             || self.memory.knows(at.place, Fact::Reordered)
+            || self.memory.knows(at.place, Fact::Permuted(pairs.order()))
             || (array.order == Order::Presumed && create_only && self.memory.origin != Origin::Created);
         // Some schemas call a list unordered whose order matters, so a deliberate reordering is sent.
         let is_edited = is_owned && !self.memory.knows(at.place, Fact::Configured(Digest::of(at.node, at.ours)));

@@ -1,6 +1,5 @@
 //! Whether a configured scalar or JSON text differs from the prior one.
 
-use cfn_model::Kind;
 use tf_core::Value;
 
 use super::walk::{Outcome, Walk};
@@ -8,7 +7,9 @@ use crate::Origin;
 use crate::at::At;
 use crate::blank::{is_blank, is_zero};
 use crate::digest::Digest;
-use crate::equivalence::{Blind, explanation, is_default, is_reformatted, resembles, same_once_transformed};
+use crate::equivalence::{
+    Blind, explanation, is_default, is_filled_in, is_reformatted, resembles, same_once_transformed,
+};
 use crate::memory::Fact;
 use crate::refresh::echo;
 use crate::settle::is_respellable;
@@ -44,9 +45,8 @@ impl Walk<'_> {
         if !node.traits.create_only {
             // Equivalence excuses the service, not the user: an edit is sent. So is a first value, default or not.
             let is_unsent = is_blank(node, prior);
-            let has_structure = matches!(&node.kind, Kind::Json(text) if text.structure().is_some());
-            let is_filled =
-                || (!is_owned && has_structure && resembles(node, config, prior)).then_some("the service filled it in");
+
+            let is_filled = || (!is_owned && is_filled_in(node, config, prior)).then_some("the service filled it in");
             return (!is_edited && !is_unsent).then(|| explanation(at, prior, Blind::Trusted).or_else(is_filled))?;
         }
 

@@ -70,7 +70,7 @@ impl<'m> Walk<'m> {
     }
 
     pub fn value(&mut self, at: &At<'_>, prior: &Value, scope: Scope) -> Outcome {
-        let (node, config) = (at.node, at.ours);
+        let (node, config, adoptions) = (at.node, at.ours, self.adopted.len());
         let outcome = match (&node.kind, config) {
             (_, Value::Null) => return self.unset(at, prior, scope),
             _ if config == prior && !self.expects_write => Outcome::same(prior),
@@ -83,7 +83,11 @@ impl<'m> Walk<'m> {
             (Kind::Map(item), _) => self.map(at, item, prior, scope),
             _ => self.leaf(at, prior),
         };
-        let keeps = !outcome.changed && scope.may_keep && !prior.is_null() && outcome.value.is_wholly_known();
+        // The CLI lets only a whole attribute stand in. An update takes the chance to bring an object into the
+        // configured form, so that a later plan with unknowns in it agrees with its apply.
+        let is_whole = !at.is_item() && !(self.expects_write && matches!(node.kind, Kind::Object(_)));
+        let keeps =
+            !outcome.changed && is_whole && scope.may_keep && !prior.is_null() && self.adopted.len() == adoptions;
         if keeps { Outcome::same(prior) } else { outcome }
     }
 

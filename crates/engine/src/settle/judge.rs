@@ -1,6 +1,6 @@
 //! Tells an echo, which is remembered, from a value that the service did not take, which must show.
 
-use cfn_model::{Array, Kind, Order};
+use cfn_model::Kind;
 use tf_core::{Number, Value};
 
 use super::walk::{Sides, Walk};
@@ -120,14 +120,14 @@ impl Walk<'_> {
     }
 
     /// Judges the order of a list that the schema calls ordered.
-    pub(super) fn judge_order(&mut self, at: &At<'_>, array: &Array, sides: Sides<'_>, is_in_order: bool) {
+    pub(super) fn judge_order(&mut self, at: &At<'_>, sides: Sides<'_>, is_in_order: bool) {
         if self.old.knows(at.place, Fact::Reordered) {
             return self.new.learn(at.place, Fact::Reordered);
         }
         if is_in_order || !self.was_sent(at, sides) {
             return;
         }
-        let is_first_try = array.order == Order::Presumed && !self.old.knows(at.place, Fact::Owned);
+        let is_first_try = !self.old.knows(at.place, Fact::Owned);
         if is_first_try || !self.was_there_before(at.node, Digest::of(at.node, sides.live)) {
             self.new.learn(at.place, Fact::Reordered);
             self.learnt.push(at.path());

@@ -12,7 +12,7 @@ use crate::blank::{is_blank, is_overruled, is_void};
 use crate::codec::decode;
 use crate::digest::Digest;
 use crate::equivalence::{Blind, explanation, transforms_into};
-use crate::matcher::{Fit, Pairs, pair};
+use crate::matcher::{Fit, Pairs, pair, pair_with_read};
 use crate::memory::Fact;
 use crate::refresh::{extra, extra_entry, readable};
 
@@ -137,7 +137,7 @@ impl<'m> Walk<'m> {
 
     fn array(&mut self, at: &At<'_>, array: &Array, sides: Sides<'_>) -> Value {
         let (item, planned, live) = (&*array.item, at.ours.elements(), sides.live.elements());
-        let mut to_live = pair(array, planned, live);
+        let mut to_live = pair_with_read(array, planned, live);
         let is_the_services = |index: usize| array.is_bag || self.old.knows(at.place, extra(array, &live[index]));
         to_live.retain(|partner| partner.fit != Fit::Leftover || !is_the_services(partner.index));
         let (to_prior, configured) =
@@ -153,7 +153,10 @@ impl<'m> Walk<'m> {
             let returned = to_live.partner(index, live);
             let is_key_left_open = array.key().is_some_and(|key| element.get(&key.attribute).is_unknown());
             let stored = if is_key_left_open { returned } else { element };
-            let prior = to_prior.partner(index, sides.prior.elements());
+            // What was learnt under another key does not carry over, so all of this element counts as sent.
+            let prior = Some(to_prior.partner(index, sides.prior.elements()))
+                .filter(|prior| key_of(array, prior) == key_of(array, stored));
+            let prior = prior.unwrap_or(Value::NULL);
             let is_lost = if returned.is_null() { is_lost } else { false };
             let sides = Sides { live: returned, config: configured[index], prior, is_lost };
             state.push(self.value(&at.element(array, index, stored), sides));
@@ -167,7 +170,7 @@ impl<'m> Walk<'m> {
             }
         }
         if self.judges && array.order != Order::Free {
-            self.judge_order(at, array, sides, to_live.is_in_order());
+            self.judge_order(at, sides, to_live.is_in_order());
         }
         Value::List(state)
     }
@@ -182,6 +185,9 @@ impl<'m> Walk<'m> {
     fn own_elements<'v>(&mut self, at: &At<'_>, array: &Array, config: &'v Value) -> Vec<&'v Value> {
         let mut configured = vec![Value::NULL; at.ours.elements().len()];
         let pairs = pair(array, config.elements(), at.ours.elements());
+        if self.old.knows(at.place, Fact::Permuted(pairs.order())) {
+            self.new.learn(at.place, Fact::Permuted(pairs.order()));
+        }
         for (element, partner) in config.elements().iter().zip(pairs.partners) {
             if matches!(element, Value::Object(_)) {
                 self.new.learn(at.place, Fact::Configured(Digest::of(&array.item, element)));

@@ -96,8 +96,7 @@ impl Walk {
             let member = at.ours.get(&field.attribute);
             member.is_wholly_known() && !is_blank(&field.node, member) && !is_overruled(object, field, at.ours)
         };
-        let in_a_branch =
-            |field: &&Field| object.branches.iter().any(|branch| branch.members.contains(&field.property));
+        let in_a_branch = |field: &&Field| object.is_alternative(&field.property);
         let set: Vec<_> = object.fields.iter().filter(in_a_branch).filter(is_set).collect();
         let has = |name: &std::sync::Arc<str>| set.iter().any(|field| field.property == *name);
         let is_used = |branch: &&Branch| branch.required.iter().all(has) && branch.members.iter().any(has);
@@ -105,7 +104,8 @@ impl Walk {
         if object.branches.iter().filter(is_used).count() > 1 && !object.branches.iter().any(has_all) {
             let names: Vec<_> = set.iter().map(|field| format!("`{}`", at.member(field).path())).collect();
             let detail = format!("{} are alternatives. Set one of them.", names.join(" and "));
-            self.report(at, Verdict::Miss, "Conflicting arguments", detail);
+            let verdict = if object.is_presumed_union { Verdict::Doubt } else { Verdict::Miss };
+            self.report(at, verdict, "Conflicting arguments", detail);
         }
     }
 

@@ -51,6 +51,11 @@ impl Resource<'_> {
                 settled
             }
         };
+        if !updated.patched && update.strands_a_value(&before) {
+            let detail = "AWS never returns the value of the deleted argument, and the resource has nothing else that an update \
+                          could carry. The value is gone from state, and stays on the resource until another update or -replace.";
+            settled.diagnostics.push(Diagnostic::warning("A value cannot be removed", detail));
+        }
         if planned.get(ID).is_unknown() {
             let is_renamed = updated.identifier != identifier;
             settled.state.set(ID, if is_renamed { updated.identifier.into() } else { prior.get(ID).clone() });
@@ -69,8 +74,8 @@ impl Resource<'_> {
         } else if may_be_for_good && !found.unsendable.is_empty() {
             let names = list(&found.unsendable);
             Some(format!(
-                "AWS requires {names}, but never returns it, and this update could not send it again. If it has a \
-                 `_wo_version`, raise that. {way_out}"
+                "AWS requires {names}, but never returns it, and this update could not send it again. Unless it is \
+                 create-only, a new value or a higher `_wo_version` sends it. {way_out}"
             ))
         } else {
             is_for_good.then(|| format!("AWS cannot make this change to {} in place. {way_out}", list(&found.changed)))
