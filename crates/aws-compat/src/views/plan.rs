@@ -2,23 +2,26 @@
 
 use tf_core::{Path, Step, Value};
 
-use super::member::{Member, Role, is_blank};
+use super::member::{Form, Member, Role, is_blank};
 use super::{Relation, TAGS_ALL, TIMEOUTS, View, base_policy};
 
 impl View {
     /// The configuration from which the twin's plan is made. It spells out what leaving an argument out means here.
     pub fn lower_for_plan(&self, config: &Value, prior: &Value) -> Value {
         let mut meant = config.clone();
-        for member in self.members.iter().filter(|member| is_blank(config.get(member.name))) {
-            let stored = prior.get(member.name);
-            match member.role {
+        let is_dropped = |member: &&Member| is_blank(config.get(member.name)) && !is_blank(prior.get(member.name));
+        for member in self.members.iter().filter(is_dropped) {
+            let value = match (member.role, member.form) {
+                // The twin keeps its region, and says so if the provider's is another.
+                (Role::Kept, _) if member.name == "region" => continue,
+                (Role::Kept, _) if config.get(member.name).is_null() => prior.get(member.name).clone(),
+                // Unknown tags would leave the default tags unplanned.
+                (Role::Optional, Form::Map | Form::Pairs) => member.form.raise(Value::NULL),
                 // To the twin this is a change, whoever set the value.
-                Role::Optional if !is_blank(stored) => meant.set(member.name, Value::Unknown),
-                Role::Kept if !is_blank(stored) && member.twin != Some("region") => {
-                    meant.set(member.name, stored.clone())
-                }
-                _ => {}
-            }
+                (Role::Optional | Role::Kept, _) => Value::Unknown,
+                _ => continue,
+            };
+            meant.set(member.name, value);
         }
         self.lower(&meant)
     }
