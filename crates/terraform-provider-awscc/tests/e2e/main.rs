@@ -3,12 +3,17 @@
 mod check;
 mod command_line;
 mod discover;
+mod examples;
 mod iam_policy;
 mod install;
+mod install;
 mod loading;
+mod loading;
+mod moves;
 mod reference;
 mod sandbox_command;
 mod schemas;
+mod views;
 
 use testbed::Workspace;
 
