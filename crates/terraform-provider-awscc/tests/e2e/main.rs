@@ -6,8 +6,6 @@ mod discover;
 mod examples;
 mod iam_policy;
 mod install;
-mod install;
-mod loading;
 mod loading;
 mod moves;
 mod reference;
