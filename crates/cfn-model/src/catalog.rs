@@ -1,6 +1,6 @@
 //! The types that the provider serves.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::{DocumentError, Entry, Json, Model, Overrides, Pack};
@@ -10,6 +10,8 @@ use crate::{DocumentError, Entry, Json, Model, Overrides, Pack};
 pub struct Catalog {
     builtin: Pack,
     pack: Option<Pack>,
+    /// The pack's own types whose names a later built-in catalog has given to others.
+    displaced: HashSet<String>,
     overrides: Overrides,
     models: Mutex<HashMap<String, Arc<Model>>>,
 }
@@ -23,7 +25,9 @@ impl Catalog {
     /// The built-in types, extended by a pack.
     pub fn new(pack: Option<Pack>, overrides: Overrides) -> Self {
         let builtin = Pack::open_unchecked(include_bytes!("../data/catalog.schemas").as_slice().into());
-        Self { builtin: builtin.expect("the built-in catalog is tested"), pack, overrides, models: Mutex::default() }
+        let builtin = builtin.expect("the built-in catalog is tested");
+        let displaced = pack.as_ref().map(|pack| displaced(&builtin, pack)).unwrap_or_default();
+        Self { builtin, pack, displaced, overrides, models: Mutex::default() }
     }
 
     /// The built-in pack.
@@ -111,6 +115,13 @@ impl Catalog {
         let is_served = move |entry: &Entry<'_>| {
             only.is_empty() || only.iter().any(|wanted| wanted.eq_ignore_ascii_case(entry.service()))
         };
-        self.builtin.entries().chain(self.pack.iter().flat_map(Pack::entries)).filter(is_served)
+        let added = self.pack.iter().flat_map(Pack::entries).filter(|entry| !self.displaced.contains(entry.type_name));
+        self.builtin.entries().chain(added).filter(is_served)
     }
+}
+
+fn displaced(builtin: &Pack, pack: &Pack) -> HashSet<String> {
+    let own = pack.entries().filter(|entry| builtin.find(entry.type_name).is_none());
+    let owners: HashMap<_, _> = own.flat_map(|entry| entry.names().map(move |name| (name, entry.type_name))).collect();
+    builtin.entries().flat_map(|entry| entry.names()).filter_map(|name| Some((*owners.get(name)?).into())).collect()
 }

@@ -1,5 +1,7 @@
 //! Joins several documents of one type, so that no name or shape that has been served ever changes.
 
+use std::sync::Arc;
+
 use crate::{DocumentError, Entry, Field, Json, Kind, Model, Node, Order, Overrides, model};
 
 impl Model {
@@ -151,6 +153,12 @@ fn extend(ours: &mut Node, theirs: Node, gains_updates: bool) {
         (Kind::Array(ours), Kind::Array(theirs)) => extend(&mut ours.item, *theirs.item, gains_updates),
         (Kind::Map(ours), Kind::Map(theirs)) => extend(ours, *theirs, gains_updates),
         (Kind::Object(ours), Kind::Object(theirs)) => {
+            // A new alternative of a union has to displace the known ones.
+            let is_new = |name: &Arc<str>| ours.fields.iter().all(|known| known.property != *name);
+            let new: Vec<_> = theirs.branches.into_iter().filter(|branch| branch.members.iter().any(is_new)).collect();
+            if !ours.branches.is_empty() {
+                ours.branches.extend(new);
+            }
             for field in theirs.fields {
                 match ours.fields.iter_mut().find(|known| known.attribute == field.attribute) {
                     Some(known) if known.property == field.property => {

@@ -52,6 +52,11 @@ impl<'a> Entry<'a> {
         self.type_name.split("::").nth(1).unwrap_or_default()
     }
 
+    /// The resource's name and the plural one.
+    pub fn names(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.plural_name.into_iter().chain([self.name])
+    }
+
     /// Compresses a type's documents, oldest first, as an entry's frame.
     pub fn frame_of(documents: &[Json]) -> Result<Vec<u8>, DocumentError> {
         let text = documents.iter().map(Json::to_string).collect::<Vec<_>>().join("\n");

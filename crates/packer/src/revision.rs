@@ -172,7 +172,7 @@ impl<'a> Revision<'a> {
     }
 
     fn claim(&mut self, entry: Entry<'_>) {
-        for name in entry.plural_name.into_iter().chain([entry.name]) {
+        for name in entry.names() {
             self.owners.entry(name.into()).or_insert_with(|| entry.type_name.into());
         }
     }

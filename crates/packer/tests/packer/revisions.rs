@@ -1,6 +1,6 @@
 //! What a series of updates serves.
 
-use cfn_model::{Catalog, Model, Overrides, Pack};
+use cfn_model::{Catalog, Entry, Kind, Model, Overrides, Pack, PackBuilder};
 use packer::{Inventory, Place, Refusal, Revised, Revision};
 use serde_json::{Value, json};
 
@@ -161,4 +161,25 @@ fn what_would_stop_the_provider_from_loading_is_left_out() {
     }
     let refusal = Project::new().update(&widget(json!({ "Region": {}, "AwsRegion": {} }))).unwrap_err();
     assert!(refusal.to_string().contains("declared twice"), "{refusal}");
+}
+
+#[test]
+fn a_new_branch_of_a_union_is_a_rival_of_the_known_ones() {
+    let union = |names: &[&str]| {
+        let branches: Vec<_> = names.iter().map(|name| json!({ "properties": { *name: {} } })).collect();
+        Model::build(widget(json!({ "Source": { "oneOf": branches } })), &Overrides::builtin()).unwrap()
+    };
+    let mut model = union(&["A", "B"]);
+    model.extend(union(&["A", "B", "C"]));
+    let Kind::Object(source) = &model.root.attribute("source").unwrap().node.kind else { panic!("it is an object") };
+    assert!(source.are_rivals(&"A".into(), &"C".into()));
+}
+
+#[test]
+fn an_old_pack_never_hides_a_built_in_name() {
+    let (mut builder, frame) = (PackBuilder::default(), Entry::frame_of(&[widget(json!({}))]).unwrap());
+    builder.copy(Entry { type_name: WIDGET, name: "awscc_sqs_queues", plural_name: None, frame: &frame });
+    let catalog = Catalog::new(Some(Pack::open(builder.finish().unwrap()).unwrap()), Overrides::builtin());
+    assert_eq!(catalog.type_named("awscc_sqs_queues"), Some(QUEUE));
+    assert!(catalog.type_names().all(|name| name != WIDGET));
 }

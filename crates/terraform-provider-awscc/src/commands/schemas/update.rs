@@ -14,6 +14,9 @@ use crate::commands::account::{Account, parse_region};
 use crate::commands::{progress, selection};
 use crate::installation::files;
 
+/// How many of a long list of things that need no action are printed.
+const MAX_SHOWN: usize = 10;
+
 const EXAMPLES: &str = "\
 Examples:
   terraform-provider-awscc schemas update --region eu-west-1   AWS's published schemas
@@ -163,8 +166,8 @@ impl Report {
         for LeftOut { name, reason } in &self.left_out {
             progress::warn(&format!("left out {name}: {reason}"))?;
         }
-        // AWS's archive has hundreds, and its users expect them. A person's own few are worth naming.
-        let (named, others) = self.not_provisionable.split_at(self.not_provisionable.len().min(10));
+        // AWS's archive has over a hundred.
+        let (named, others) = self.not_provisionable.split_at(self.not_provisionable.len().min(MAX_SHOWN));
         let others = if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
         if !named.is_empty() {
             let why = "Cloud Control cannot provision a type that lacks a create, read or delete handler";
@@ -187,7 +190,12 @@ impl Report {
         let mut out = io::stdout().lock();
         self.new_types.iter().try_for_each(|name| writeln!(out, "+ {name}: new"))?;
         self.changes.iter().try_for_each(|change| writeln!(out, "+ {change}"))?;
-        self.kept.iter().try_for_each(|change| writeln!(out, "= {change} (served as before)"))?;
+        // An archive that is older than the built-in catalog lacks hundreds of attributes.
+        let (shown, others) = self.kept.split_at(self.kept.len().min(MAX_SHOWN));
+        shown.iter().try_for_each(|change| writeln!(out, "= {change} (served as before)"))?;
+        if !others.is_empty() {
+            writeln!(out, "= and {} more, which --json lists", others.len())?;
+        }
         let pack = self.pack.display();
         match self.written {
             true => writeln!(
