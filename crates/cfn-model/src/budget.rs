@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use crate::Json;
 
-/// About how many JSON values an expansion may look at. The registry's heaviest type takes under a quarter of this.
+/// About how many JSON values an expansion may look at. The registry's heaviest type takes about a tenth of this.
 const LIMIT: usize = 2_000_000;
 /// Every path beneath a property repeats its name, so a longer one is refused.
 const MAX_NAME_LENGTH: usize = 255;

@@ -8,7 +8,7 @@ use surface::Response;
 use crate::inventory::blocks;
 use crate::{Change, Inventory};
 
-/// The most attributes that one type may have. The largest built-in type has under a quarter of this.
+/// The most attributes that one type may have. The largest built-in type has under a tenth of this.
 const MAX_ATTRIBUTES: usize = 50_000;
 /// The CLI refuses schemas past 64 MiB, and the built-in ones need room too.
 const MAX_SCHEMA_BYTES: usize = 40 << 20;

@@ -40,7 +40,7 @@ impl Record {
     }
 
     pub fn write(&self, folder: &Path) -> anyhow::Result<()> {
-        files::write(&folder.join(FILE), &format!("{}\n", serde_json::to_string_pretty(self)?))
+        files::write(&folder.join(FILE), format!("{}\n", serde_json::to_string_pretty(self)?))
     }
 
     pub fn remove(folder: &Path) -> anyhow::Result<()> {

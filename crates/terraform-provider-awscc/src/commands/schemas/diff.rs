@@ -88,17 +88,17 @@ fn changes(old: &Side, new: &Side, overrides: &Overrides) -> anyhow::Result<Vec<
 }
 
 enum Side {
-    Served(Catalog),
+    Served(Box<Catalog>),
     Alone(Archive),
 }
 
 impl Side {
     fn open(path: &Path, overrides: &Overrides) -> anyhow::Result<Self> {
         if path == Path::new(BUILTIN) {
-            return Ok(Self::Served(Catalog::new(None, overrides.clone())));
+            return Ok(Self::Served(Catalog::new(None, overrides.clone()).into()));
         }
         if is_pack(path) {
-            return Ok(Self::Served(Catalog::new(Some(Pack::load(path)?), overrides.clone())));
+            return Ok(Self::Served(Catalog::new(Some(Pack::load(path)?), overrides.clone()).into()));
         }
         let archive = super::update::open(path)?;
         for LeftOut { name, reason } in &archive.left_out {

@@ -102,6 +102,9 @@ impl Args {
     }
 
     fn archives(&self) -> anyhow::Result<Vec<Archive>> {
+        if self.region.is_some() && !self.account && !self.from.is_empty() {
+            progress::warn("--region has no effect with --from alone")?;
+        }
         let mut archives = self.from.iter().map(|path| open(path)).collect::<anyhow::Result<Vec<_>>>()?;
         let only_selects = self.region.is_none() && (self.all || !self.only.is_empty());
         if self.account || (self.from.is_empty() && !only_selects) {
