@@ -175,6 +175,9 @@ fn nothing_is_written_when_nothing_can_be_served() {
     tf.tool(UPDATE).exits(1).says("holds no registry schema");
     tf.write_file("schemas/cut.json", "{");
     tf.tool(UPDATE).exits(1).says("cut.json: it is not JSON");
+    tf.tool(&["schemas", "diff", "schemas"]).exits(1).says("cut.json: it is not JSON");
+    tf.write_file("schemas/cut.json", json!({ "typeName": WIDGET }).to_string());
+    tf.tool(UPDATE).exits(1).says("lacks a create, read or delete handler");
     assert!(!tf.directory().join("awscc.schemas").exists());
 }
 

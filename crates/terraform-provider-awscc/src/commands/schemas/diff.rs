@@ -8,7 +8,7 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 use cfn_model::{Catalog, DocumentError, Model, Overrides, PACK_FILE, Pack};
-use packer::{Archive, Change, Inventory, LeftOut};
+use packer::{Archive, Change, Inventory};
 
 use crate::commands::progress;
 
@@ -101,9 +101,7 @@ impl Side {
             return Ok(Self::Served(Catalog::new(Some(Pack::load(path)?), overrides.clone()).into()));
         }
         let archive = super::update::open(path)?;
-        for LeftOut { name, reason } in &archive.left_out {
-            progress::warn(&format!("left out {name}: {reason}"))?;
-        }
+        super::update::warn_of(&archive.left_out)?;
         Ok(Self::Alone(archive))
     }
 

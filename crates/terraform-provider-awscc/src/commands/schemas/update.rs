@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::{env, fs};
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 use cfn_model::{Catalog, DocumentError, Entry, Overrides, PACK_FILE, Pack, PackBuilder};
 use packer::{Archive, Change, LeftOut, Refusal, Revision};
 
@@ -130,9 +130,15 @@ impl Args {
 /// An archive that holds something.
 pub(super) fn open(path: &Path) -> anyhow::Result<Archive> {
     let archive = Archive::open(path).with_context(|| format!("cannot use {}", path.display()))?;
-    let is_empty = archive.entries().next().is_none() && archive.left_out.is_empty();
-    ensure!(!is_empty, "{} holds no registry schema: none of its files ends in .json", path.display());
+    if archive.entries().next().is_none() {
+        warn_of(&archive.left_out)?;
+        bail!("{} holds no registry schema that can be read; each is a file that ends in .json", path.display());
+    }
     Ok(archive)
+}
+
+pub(super) fn warn_of(left_out: &[LeftOut]) -> io::Result<()> {
+    left_out.iter().try_for_each(|LeftOut { name, reason }| progress::warn(&format!("left out {name}: {reason}")))
 }
 
 impl Report {
@@ -166,9 +172,7 @@ impl Report {
     }
 
     fn warn(&self) -> io::Result<()> {
-        for LeftOut { name, reason } in &self.left_out {
-            progress::warn(&format!("left out {name}: {reason}"))?;
-        }
+        warn_of(&self.left_out)?;
         // AWS's archive has over a hundred.
         let (named, others) = self.not_provisionable.split_at(self.not_provisionable.len().min(MAX_SHOWN));
         let others = if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
