@@ -214,7 +214,16 @@ impl<'a> Expander<'a> {
     }
 
     fn array(&mut self, flat: &Flat<'a>, traits: Traits, said: &Override) -> Array {
-        let item = Box::new(self.node(&flat.items, traits, Position::Element));
+        let mut item = Box::new(self.node(&flat.items, traits, Position::Element));
+        if let Kind::Object(Object { fields, .. }) = &mut item.kind {
+            // OpenTofu's generated configuration leaves out an `id` that is optional and computed, at any depth.
+            for Field { node, .. } in
+                fields.iter_mut().filter(|field| &*field.attribute == "id" && field.required_outright)
+            {
+                let is_plain = !node.traits.read_only && !node.traits.write_only && node.default.is_none();
+                node.traits.never_filled = is_plain && matches!(node.kind, Kind::String);
+            }
+        }
         let flag = |name| flat.keyword(name).and_then(Json::as_bool);
         let is_set = match said.shape {
             Some(shape @ (Shape::Set | Shape::List)) => shape == Shape::Set,

@@ -67,6 +67,8 @@ pub struct Traits {
     pub timestamp: bool,
     /// An object that means something even when it is empty.
     pub marker: bool,
+    /// Only the configuration sets it, so in Terraform it is not computed.
+    pub never_filled: bool,
     /// Part of the primary identifier.
     pub identifies: bool,
     /// This node or one beneath it is create-only.

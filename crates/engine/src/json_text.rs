@@ -57,7 +57,10 @@ pub(crate) fn scalar_text(json: &Json) -> Option<Cow<'_, str>> {
 pub(crate) fn fault(accepts: Accepts, text: &str) -> Option<String> {
     let mut deserializer = serde_json::Deserializer::from_str(unmarked(text));
     let error = Strict { depth: 0 }.deserialize(&mut deserializer).and_then(|()| deserializer.end()).err()?;
-    (accepts == Accepts::Json || error.is_data()).then(|| error.to_string())
+    // Where a string will do, only text that opens as a JSON object does was surely meant as one.
+    let opens_as_json =
+        unmarked(text).trim_start().strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"'));
+    (accepts == Accepts::Json || error.is_data() || opens_as_json).then(|| error.to_string())
 }
 
 /// Reads any JSON that repeats no key and stays within [`MAX_JSON_DEPTH`].

@@ -32,6 +32,7 @@ fn attribute(field: &Field, access: Access, in_collection: bool) -> Attribute {
             (Usage::Computed, Access::Reported)
         }
         Access::Demanded if is_demanded && !node.traits.read_only => (Usage::Required, Access::Demanded),
+        _ if node.traits.never_filled => (Usage::Optional, Access::Offered),
         _ => (Usage::OptionalComputed, Access::Offered),
     };
     let shape = match (&node.kind, node.item()) {

@@ -55,6 +55,7 @@ pub(super) fn anew(node: &Node, config: &Value, prior: &Value) -> Value {
         (Kind::Object(object), Value::Object(_)) => Value::object(object.fields.iter().map(|field| {
             let (configured, stored) = (config.get(&field.attribute), prior.get(&field.attribute));
             let planned = match configured {
+                Value::Null if field.node.traits.never_filled => Value::Null,
                 Value::Null if field.node.traits.create_only && !stored.is_null() => stored.clone(),
                 Value::Null => Value::Unknown,
                 _ => anew(&field.node, configured, stored),

@@ -85,7 +85,7 @@ impl<'m> Walk<'m> {
         };
         // The CLI lets only a whole attribute stand in. An update takes the chance to bring an object into the
         // configured form, so that a later plan with unknowns in it agrees with its apply.
-        let is_whole = !at.is_item() && !(self.expects_write && matches!(node.kind, Kind::Object(_)));
+        let is_whole = !(at.is_item() || (self.expects_write && matches!(node.kind, Kind::Object(_))));
         let keeps =
             !outcome.changed && is_whole && scope.may_keep && !prior.is_null() && self.adopted.len() == adoptions;
         if keeps { Outcome::same(prior) } else { outcome }

@@ -117,6 +117,8 @@ impl Walk {
         let verdict = match () {
             () if self.in_text || !field.required_outright => Verdict::Miss,
             () if traits.holds_write_only || traits.secret => Verdict::Unreadable,
+            // OpenTofu's generated configuration leaves it out.
+            () if &*field.attribute == "id" && !traits.never_filled => Verdict::Unreadable,
             () => Verdict::Invalid,
         };
         let at = parent.member(field);
