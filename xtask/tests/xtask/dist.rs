@@ -60,7 +60,10 @@ fn the_cli_installs_from_it_as_a_network_mirror() {
 
     let own = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
     let key = rustls::pki_types::PrivatePkcs8KeyDer::from(own.signing_key.serialize_der());
-    let tls = rustls::ServerConfig::builder().with_no_client_auth();
+    let tls = rustls::ServerConfig::builder_with_provider(rustls::crypto::aws_lc_rs::default_provider().into())
+        .with_safe_default_protocol_versions()
+        .unwrap()
+        .with_no_client_auth();
     let tls = Arc::new(tls.with_single_cert(vec![own.cert.der().clone()], key.into()).unwrap());
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let method = format!(r#"network_mirror {{ url = "https://{}/" }}"#, listener.local_addr().unwrap());

@@ -1,7 +1,20 @@
 //! The provider in process, between a stand-in for the CLI and the sandbox, with the clock paused.
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
+mod accounts;
 mod cli;
 mod cloud;
+mod echoes;
 mod every_type;
+mod faults;
+mod fuzz;
+mod imports;
+mod inherited;
+mod large;
+mod patches;
+mod removal;
+mod scenario;
+mod secrets;
+mod tags;
+mod validation;
 mod values;

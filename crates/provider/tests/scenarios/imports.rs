@@ -1,0 +1,56 @@
+//! An import replaces nothing needlessly, and claims nothing that the resource lacks.
+
+use serde_json::{Value as Json, json};
+
+use crate::cli::Verb;
+use crate::scenario::imported;
+
+const CLUSTER: &str = "AWS::RDS::DBCluster";
+
+#[tokio::test(start_paused = true)]
+async fn equivalent_values_and_schema_defaults_plan_nothing() {
+    let live = json!({"DBClusterIdentifier": "shop", "Engine": "aurora-mysql", "EngineVersion": "8.0.39", "BackupRetentionPeriod": 35});
+    let mut cli = imported(CLUSTER, live).await;
+    let config = json!({"db_cluster_identifier": "Shop", "engine": "aurora-mysql", "engine_version": "8.0"});
+    assert_eq!(cli.converge(&config).await, Verb::Nothing);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_key_that_the_resource_lacks_is_not_claimed() {
+    let mut cli = imported(CLUSTER, json!({"DBClusterIdentifier": "shop", "Engine": "aurora-mysql"})).await;
+    assert_eq!(cli.would(&json!({"kms_key_id": "alias/shop"})).await, Verb::Replace);
+    assert_eq!(cli.would(&json!({"storage_encrypted": true})).await, Verb::Replace);
+    assert_eq!(cli.converge(&json!({"storage_encrypted": false})).await, Verb::Update);
+    assert_eq!(cli.patches(), [Json::Null; 0]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_value_that_cannot_be_read_is_adopted_once_even_inside_a_list() {
+    let live = json!({"DomainName": "a.example", "DomainValidationOptions": [{"DomainName": "a.example", "HostedZoneId": "Z1"}]});
+    let mut cli = imported("AWS::CertificateManager::Certificate", live).await;
+    let certificate = |zone: &str| json!({"domain_name": "a.example", "domain_validation_options": [{"domain_name": "a.example", "hosted_zone_id": zone}]});
+    assert_eq!(cli.converge(&certificate("Z1")).await, Verb::Update);
+    assert!(cli.warned("adopted without a check") && cli.patches().is_empty());
+    assert_eq!(cli.would(&certificate("Z2")).await, Verb::Replace);
+}
+
+#[tokio::test(start_paused = true)]
+async fn nothing_is_owned_until_the_first_update() {
+    let mut cli = imported("AWS::SQS::Queue", json!({"DelaySeconds": 5, "VisibilityTimeout": 9})).await;
+    cli.converge(&json!({"delay_seconds": 5})).await;
+    assert_eq!(cli.would(&json!({})).await, Verb::Nothing);
+    cli.converge(&json!({"delay_seconds": 6})).await;
+    cli.converge(&json!({})).await;
+    assert_eq!((cli.live().get("DelaySeconds"), &cli.live()["VisibilityTimeout"]), (None, &9.into()));
+}
+
+#[tokio::test(start_paused = true)]
+async fn one_attribute_of_a_bag_changes_and_the_rest_stay() {
+    let bag = |seconds: &str| json!([{"Key": "deletion_protection.enabled", "Value": "true"}, {"Key": "idle", "Value": seconds}]);
+    let mut cli =
+        imported("AWS::ElasticLoadBalancingV2::LoadBalancer", json!({"LoadBalancerAttributes": bag("60")})).await;
+    let balancer = |seconds: &str| json!({"load_balancer_attributes": [{"key": "idle", "value": seconds}]});
+    assert_eq!(cli.converge(&balancer("60")).await, Verb::Nothing);
+    cli.converge(&balancer("90")).await;
+    assert_eq!(cli.live()["LoadBalancerAttributes"], bag("90"));
+}

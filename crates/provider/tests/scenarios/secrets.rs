@@ -1,0 +1,58 @@
+//! Secrets stay out of messages and private state, and on request out of state.
+
+use sandbox::{Action, Fault};
+use serde_json::{Value as Json, json};
+
+use crate::cli::Verb;
+use crate::scenario::{given, imported};
+
+const SECRET: &str = "AWS::SecretsManager::Secret";
+const VALUE: &str = "hunter\"2-do-not-print";
+
+#[tokio::test(start_paused = true)]
+async fn a_twin_is_sent_on_create_and_when_its_version_changes_and_leaves_no_trace() {
+    let secret = |value: &str, version: u8, description: &str| json!({"secret_string_wo": value, "secret_string_wo_version": version, "description": description});
+    let (mut cli, mut other) = (given(SECRET).await, given(SECRET).await);
+    cli.converge(&secret(VALUE, 1, "first")).await;
+    other.converge(&secret("another", 1, "first")).await;
+    assert_eq!(cli.live()["SecretString"], VALUE);
+    assert_eq!(cli.stored, other.stored);
+
+    cli.converge(&secret("drawn anew", 1, "second")).await;
+    assert_eq!(cli.patches(), [json!([{"op": "replace", "path": "/Description", "value": "second"}])]);
+    cli.converge(&secret("rotated", 2, "second")).await;
+    assert_eq!(cli.live()["SecretString"], "rotated");
+}
+
+#[tokio::test(start_paused = true)]
+async fn moving_a_secret_to_its_twin_takes_it_out_of_state_and_not_off_the_resource() {
+    let mut cli = given("AWS::Lambda::Permission").await;
+    let permission = |name: &str| json!({"action": "lambda:InvokeFunction", "function_name": "f", "principal": "s3.amazonaws.com", name: "token-1"});
+    cli.converge(&permission("event_source_token")).await;
+    assert_eq!(cli.converge(&permission("event_source_token_wo")).await, Verb::Update);
+    assert_eq!((cli.state().get("event_source_token"), &cli.live()["EventSourceToken"]), (None, &"token-1".into()));
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_unrelated_update_does_not_reset_a_password() {
+    let mut cli =
+        imported("AWS::RDS::DBCluster", json!({"DBClusterIdentifier": "shop", "Engine": "aurora-mysql"})).await;
+    cli.converge(&json!({"master_user_password": VALUE})).await;
+    cli.converge(&json!({"master_user_password": VALUE, "deletion_protection": true})).await;
+    assert_eq!(cli.patches()[1], json!([{"op": "add", "path": "/DeletionProtection", "value": true}]));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_message_from_aws_that_quotes_a_secret_is_redacted() {
+    for (type_name, config) in [
+        (SECRET, json!({"secret_string_wo": VALUE})),
+        (SECRET, json!({"secret_string": json!({"password": VALUE}).to_string()})),
+        ("AWS::IAM::User", json!({"login_profile": {"password": VALUE}})),
+    ] {
+        let mut cli = given(type_name).await;
+        let message = format!("{VALUE} is weak, as is {}", Json::from(VALUE));
+        cli.cloud.service().inject(Action::Create, Fault::Fail { code: "InvalidRequest".into(), message }, 1);
+        let error = cli.refusal(&config).await;
+        assert!(error.contains("(sensitive value) is weak") && !error.contains("do-not-print"), "{error}");
+    }
+}
