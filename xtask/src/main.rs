@@ -1,5 +1,6 @@
 //! The project's chores.
 
+mod bench;
 mod catalog;
 mod demo;
 mod dist;
@@ -15,6 +16,8 @@ use clap::Parser;
 enum Task {
     /// Derive the built-in catalog from an archive of registry schemas.
     Catalog(catalog::Options),
+    /// Time whole commands against the sandbox, with a release build.
+    Bench(bench::Options),
     /// Pack the provider for registries and mirrors.
     Dist(dist::Options),
     /// Apply, change and destroy an example in the sandbox.
@@ -26,6 +29,7 @@ enum Task {
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Catalog(options) => catalog::run(&options),
+        Task::Bench(options) => bench::run(&options),
         Task::Dist(options) => dist::run(&options),
         Task::Demo(options) => demo::run(&options),
         Task::Smoke(options) => smoke::run(&options),

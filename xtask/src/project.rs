@@ -11,7 +11,7 @@ use testbed::Cli;
 /// Which provider to run.
 #[derive(clap::Args)]
 pub struct Provider {
-    /// A provider binary to use, in place of a debug build.
+    /// A provider binary to use, in place of a build of this checkout.
     #[arg(long, value_name = "FILE")]
     binary: Option<PathBuf>,
 }
@@ -19,18 +19,22 @@ pub struct Provider {
 impl Provider {
     /// The binary, built if need be.
     pub fn path(&self) -> anyhow::Result<PathBuf> {
+        // Selecting the workspace gives the dependencies the features that other builds have given them.
+        self.built(&["--workspace"])
+    }
+
+    /// The binary as users get it, built if need be.
+    pub fn optimised(&self) -> anyhow::Result<PathBuf> {
+        self.built(&["--release", "--package", "terraform-provider-awscc"])
+    }
+
+    fn built(&self, flags: &[&str]) -> anyhow::Result<PathBuf> {
         if let Some(binary) = &self.binary {
             return binary.canonicalize().with_context(|| format!("cannot find {}", binary.display()));
         }
-        // Selecting the workspace gives the dependencies the features that other builds have given them.
         let output = Command::new(env!("CARGO"))
-            .args([
-                "build",
-                "--workspace",
-                "--bin",
-                "terraform-provider-awscc",
-                "--message-format=json-render-diagnostics",
-            ])
+            .args(["build", "--bin", "terraform-provider-awscc", "--message-format=json-render-diagnostics"])
+            .args(flags)
             .current_dir(crate::root())
             .stderr(Stdio::inherit())
             .output()?;

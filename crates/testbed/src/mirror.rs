@@ -11,13 +11,8 @@ pub const VERSION: &str = "1.96.0";
 
 /// Makes a mirror and a CLI configuration under `root`, and returns the variables that make a CLI use only those.
 pub fn install_in_mirror(root: &Path, provider: &Path) -> io::Result<Vec<(&'static str, OsString)>> {
-    let platform = host_platform();
     let mirror = root.join("mirror");
-    for registry in DEFAULT_HOSTS {
-        let package = mirror.join(format!("{registry}/hashicorp/awscc/{VERSION}/{platform}"));
-        fs::create_dir_all(&package)?;
-        place(provider, &package.join(executable_name("awscc", VERSION, &platform)))?;
-    }
+    fill_mirror(root, |at| place(provider, at))?;
     let configuration = root.join("cli.tfrc");
     let path = serde_json::Value::from(mirror.to_string_lossy());
     fs::write(&configuration, format!("provider_installation {{\n  filesystem_mirror {{ path = {path} }}\n}}\n"))?;
@@ -26,6 +21,16 @@ pub fn install_in_mirror(root: &Path, provider: &Path) -> io::Result<Vec<(&'stat
         ("CHECKPOINT_DISABLE", "1".into()),
         ("AWSCC_TEST_PROVIDER", std::path::absolute(provider)?.into()),
     ])
+}
+
+/// Calls `place` with the path of the program in each CLI's package.
+pub(crate) fn fill_mirror(root: &Path, place: impl Fn(&Path) -> io::Result<()>) -> io::Result<()> {
+    let platform = host_platform();
+    DEFAULT_HOSTS.iter().try_for_each(|registry| {
+        let package = root.join(format!("mirror/{registry}/hashicorp/awscc/{VERSION}/{platform}"));
+        fs::create_dir_all(&package)?;
+        place(&package.join(executable_name("awscc", VERSION, &platform)))
+    })
 }
 
 /// A script stands in for the binary, because every CLI command first computes a checksum of the whole package.

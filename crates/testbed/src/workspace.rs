@@ -80,6 +80,11 @@ impl Workspace {
         Self { cli, server, env, provider_block: String::new(), provider: provider.as_ref().into(), directory, root }
     }
 
+    /// Puts the binary itself in the mirror, in place of the script that runs it. Call this before `init`.
+    pub fn install_whole_binary(&self) -> std::io::Result<()> {
+        crate::mirror::fill_mirror(self.root(), |at| fs::copy(&self.provider, at).map(drop))
+    }
+
     /// The working directory.
     pub fn directory(&self) -> &Path {
         &self.directory

@@ -1,4 +1,4 @@
-//! The demo, and the smoke test's rehearsal.
+//! The demo, the benchmark, and the smoke test's rehearsal.
 
 use std::path::Path;
 use std::process::Command;
@@ -63,4 +63,13 @@ fn smoke_keeps_to_its_account_and_cleans_up_after_failures() {
         .says("an earlier run left")
         .says("everything is deleted");
     assert_eq!(workspace.cloud().count(), 0);
+}
+
+#[test]
+fn bench_reports_each_chosen_scenario() {
+    let workspace = Workspace::empty(XTASK);
+    let outcome = Outcome::of(&mut chore(&workspace, &["bench", "--runs", "1", "--only", "plan_1_only_sqs"])).ok();
+    let row: Vec<_> = outcome.stdout.lines().nth(1).unwrap().split_whitespace().collect();
+    // One call signs in, and one reads the queue.
+    assert_eq!((row[0], row[2]), ("plan_1_only_sqs", "2"));
 }
