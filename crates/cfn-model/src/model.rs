@@ -40,6 +40,13 @@ pub struct IdentifierPart {
     pub identity: String,
 }
 
+impl IdentifierPart {
+    /// Its node beneath the type's root.
+    pub fn node<'a>(&self, root: &'a Node) -> Option<&'a Node> {
+        self.attributes.iter().try_fold(root, |node, name| Some(&node.attribute(name)?.node))
+    }
+}
+
 /// The attributes through which a top-level secret is set without reaching state.
 #[derive(Clone, Debug)]
 pub struct WriteOnlyTwin {

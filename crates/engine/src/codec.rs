@@ -44,6 +44,9 @@ pub(crate) fn encode_even_if_empty(node: &Node, value: &Value, purpose: Purpose)
             .filter_map(|(key, entry)| Some((key.clone(), encode_even_if_empty(item, entry, purpose)?)))
             .collect(),
         (Kind::Object(object), Value::Object(_)) => encode_object(object, value, purpose).into(),
+        (_, Value::String(text)) if text.starts_with('\u{feff}') && json_text::container(text).is_some() => {
+            json_text::unmarked(text).into()
+        }
         (_, Value::String(text)) => text.as_str().into(),
         (_, Value::Bool(flag)) => (*flag).into(),
         (_, Value::Number(number)) => Json::Number(number.to_string().parse().ok()?),

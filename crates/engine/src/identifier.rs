@@ -64,7 +64,7 @@ fn text(json: &Json) -> Option<String> {
 }
 
 pub(crate) fn part_in(model: &Model, part: &IdentifierPart, attributes: &Value) -> Option<String> {
-    let node = part.attributes.iter().try_fold(&model.root, |node, name| Some(&node.attribute(name)?.node))?;
+    let node = part.node(&model.root)?;
     let value = part.attributes.iter().fold(attributes, |value, name| value.get(name));
     text(&encode(node, value, Purpose::Comparison)?)
 }

@@ -12,7 +12,7 @@ use tf_core::Number;
 pub const MAX_JSON_DEPTH: usize = 100;
 
 /// Text from `file()` may start with a byte-order mark.
-fn unmarked(text: &str) -> &str {
+pub(crate) fn unmarked(text: &str) -> &str {
     text.strip_prefix('\u{feff}').unwrap_or(text)
 }
 

@@ -112,7 +112,8 @@ struct Walk<'m> {
 impl Walk<'_> {
     fn value(&mut self, at: &At<'_>, live: &Value) -> Value {
         let (node, prior) = (at.node, at.ours);
-        if node.traits.write_only || (prior == live && !self.memory.has_echoes()) {
+        let is_only_in_state = node.traits.still_accepted && self.memory.knows(at.place, Fact::Owned);
+        if node.traits.write_only || is_only_in_state || (prior == live && !self.memory.has_echoes()) {
             return prior.clone();
         }
         if live.is_unknown() {

@@ -16,7 +16,7 @@ use crate::failure::Subject;
 use crate::identity;
 
 /// How many reads a listing has under way. The limiter paces them once the service throttles.
-const CONCURRENT_READS: usize = 32;
+const CONCURRENT_READS: usize = 64;
 
 pub(crate) fn validate(model: &Model, config: &Value) -> Vec<Diagnostic> {
     filters(model, config).filter_map(Result::err).collect()

@@ -34,7 +34,8 @@ pub fn create(model: &Model, config: &Config, policy: &TagPolicy) -> Plan {
     let mut state = anew(&model.root, config, Value::NULL);
     for twin in &model.twins {
         state.set(twin.version.clone(), config.get(&twin.version).clone());
-        if !config.get(&twin.value).is_null() {
+        // An unknown twin may yet turn out null.
+        if config.get(&twin.value).as_str().is_some() {
             state.take(&twin.attribute);
         }
     }
@@ -81,7 +82,8 @@ pub fn update(model: &Model, config: &Config, prior: &Prior, memory: &Memory, po
 
     let renames = model.identifier.iter().any(|part| {
         let value_in = |value| part.attributes.iter().fold(value, |value: &Value, name| value.get(name));
-        value_in(&planned.value) != value_in(prior) || planned.value.get(&part.attributes[0]).is_unknown()
+        let is_fixed = part.node(&model.root).is_none_or(|node| node.traits.create_only || node.traits.read_only);
+        !is_fixed && value_in(&planned.value) != value_in(prior)
     });
     if writes {
         // Only now is it known that read-only values may change.

@@ -29,7 +29,9 @@ impl Walk<'_> {
         let is_known = self.old.knows(at.place, fact);
         if !is_known && !self.was_sent(at, sides) {
             // Anything else that differs here drifted after the plan, and the next refresh shows it.
-            let is_pinned = node.traits.read_only && !at.ancestry().any(|at| at.node.traits.volatile || at.is_item());
+            let is_pinned = node.traits.read_only
+                && sides.config.is_null()
+                && !at.ancestry().any(|at| at.node.traits.volatile || at.is_item());
             self.moved.extend(is_pinned.then(|| at.path()));
             return;
         }

@@ -95,7 +95,7 @@ impl<'m> Walk<'m> {
         self.judges &= !node.traits.write_only && !sides.live.is_unknown() && !is_transformed;
 
         let is_configured = !sides.config.is_null() && (at.is_item() || !is_blank(node, sides.config));
-        let mut is_owned = is_configured && !node.traits.read_only;
+        let mut is_owned = is_configured && (!node.traits.read_only || node.traits.still_accepted);
         let state = match &node.kind {
             Kind::Object(object) => self.object(at, object, sides),
             Kind::Array(array) => self.array(at, array, sides),

@@ -87,3 +87,15 @@ async fn a_damaged_record_is_none_and_a_newer_one_is_an_error() {
     cli.stored.private = private("awscc_rs_memory_v2", "{}");
     assert!(cli.refresh().await.unwrap_err().contains("Upgrade the provider"));
 }
+
+#[tokio::test(start_paused = true)]
+async fn an_argument_that_has_become_read_only_is_accepted_and_never_sent() {
+    let mut cli = given("AWS::NetworkManager::TransitGatewayRouteTableAttachment").await;
+    let change = json!({"segment_name": "prod"});
+    cli.converge(
+        &json!({"peering_id": "p", "transit_gateway_route_table_arn": "a", "proposed_segment_change": change}),
+    )
+    .await;
+    assert_eq!(cli.sent(sandbox::Action::Create), [json!({"PeeringId": "p", "TransitGatewayRouteTableArn": "a"})]);
+    assert_eq!(cli.warnings, [""; 0]);
+}

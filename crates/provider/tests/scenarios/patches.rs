@@ -103,3 +103,10 @@ async fn a_part_of_an_identifier_may_hold_the_separator() {
     cli.destroy().await.unwrap();
     assert_eq!(cli.cloud.service().count(), 0);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_byte_order_mark_is_no_part_of_json_in_a_plain_string() {
+    let mut cli = given("AWS::CloudWatch::Dashboard").await;
+    cli.converge(&json!({"dashboard_body": "\u{feff}{\r\n\"widgets\": []}"})).await;
+    assert_eq!(cli.live()["DashboardBody"], "{\r\n\"widgets\": []}");
+}
