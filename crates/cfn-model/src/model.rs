@@ -71,6 +71,8 @@ pub struct Model {
     pub root: Node,
     /// The primary identifier.
     pub identifier: Vec<IdentifierPart>,
+    /// The attribute that the identity holds in place of the identifier's parts, where it once was the identifier.
+    pub former_identity: Option<String>,
     /// The properties that a listing takes.
     pub list_inputs: Node,
     /// Where and how the type holds its tags.
@@ -111,6 +113,7 @@ impl Model {
             list_inputs: list_inputs(&source)?,
             tagging: Tagging::find(&source.document, &root, &said),
             twins: twins(&root),
+            former_identity: said.identity.clone(),
             is_global: said.global.unwrap_or(false),
             is_serial: said.serial.unwrap_or(false),
             type_name,

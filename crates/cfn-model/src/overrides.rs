@@ -81,6 +81,7 @@ pub(crate) struct Override {
     pub refuses_twins: Option<bool>,
 
     pub plural: Option<String>,
+    pub identity: Option<String>,
     pub global: Option<bool>,
     pub serial: Option<bool>,
     pub tags: Option<String>,
@@ -105,7 +106,7 @@ impl Override {
             ($($key:ident)*) => { $(if later.$key.is_some() { self.$key.clone_from(&later.$key); })* };
         }
         take!(name shape required read_only write_only create_only sent_on_change send_default secret volatile arn);
-        take!(still_accepted marker choice ordered bag key transform refuses_twins plural global serial tags);
+        take!(still_accepted marker choice ordered bag key transform refuses_twins plural identity global serial tags);
         self.twins.extend_from_slice(&later.twins);
         self.tag_template.extend(later.tag_template.clone());
     }

@@ -13,6 +13,10 @@ pub(crate) fn of(model: &Model, state: &Value, account: &str, region: &str) -> V
     let parts = Identifier::of_resource(model, id, state).or_else(|| Identifier::in_attributes(model, state));
     let mut identity =
         Value::object([(ACCOUNT, account.into()), (REGION, (!model.is_global).then_some(region).into())]);
+    if let Some(name) = &model.former_identity {
+        identity.set(name.as_str(), state.get(name).as_str().unwrap_or_default().into());
+        return identity;
+    }
     for (index, part) in model.identifier.iter().enumerate() {
         // hashicorp/awscc stores the whole identifier for a part called `id`, and refuses state that has another.
         let text = if part.identity == ID { Some(id) } else { parts.as_ref().map(|parts| parts.0[index].as_str()) };
@@ -38,14 +42,19 @@ fn setting<'v>(model: &Model, identity: &'v Value, name: &str) -> Option<&'v str
         .filter(|text| !text.is_empty() && model.identifier.iter().all(|part| part.identity != name))
 }
 
-/// What Cloud Control is given for an identity.
+/// The attribute by which an identity must be searched for, where it does not hold the identifier.
+pub(crate) fn searched_by(model: &Model) -> Option<&str> {
+    model.former_identity.as_deref().filter(|name| *name != ID)
+}
+
+/// What Cloud Control is given for an identity that holds the identifier.
 pub(crate) fn identifier(model: &Model, identity: &Value) -> Result<String, Diagnostic> {
     let text = |name: &str| {
         let missing =
             || Diagnostic::error("Invalid identity", format!("The identity of {} needs `{name}`.", model.name));
         identity.get(name).as_str().map(str::to_owned).ok_or_else(missing)
     };
-    let is_whole = |id: &&str| id.split('|').count() >= model.identifier.len();
+    let is_whole = |id: &&str| model.former_identity.is_some() || id.split('|').count() >= model.identifier.len();
     if let Some(id) = identity.get(ID).as_str().filter(is_whole) {
         return Ok(id.into());
     }

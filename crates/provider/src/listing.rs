@@ -51,7 +51,7 @@ pub(crate) async fn list(
 ) -> Result<(), Diagnostic> {
     let search = Search::new(connection, model, &request.config)?;
     let (account, region) = (connection.account_id().await?, search.target.region);
-    let mut results = search.run(request.include_state).take(request.limit);
+    let mut results = search.run(request.include_state || identity::searched_by(model).is_some()).take(request.limit);
     while let Some(Resource { identifier, model: properties }) = results.try_next().await? {
         let known = Prior(Value::object([(ID, identifier.as_str().into()), (model.region_attribute(), region.into())]));
         let state =
@@ -66,6 +66,27 @@ pub(crate) async fn list(
             .await;
     }
     Ok(())
+}
+
+/// The identifier of the only resource that has this value at this attribute.
+pub(crate) async fn find_one(
+    connection: &Connection,
+    model: &Model,
+    region: Option<&str>,
+    name: &str,
+    value: &Value,
+) -> Result<String, Diagnostic> {
+    let filter = Value::object([("name", name.into()), ("values", Value::List(vec![value.clone()]))]);
+    let config = Value::object([("filter", Value::List(vec![filter])), (model.region_attribute(), region.into())]);
+    let found: Vec<_> = Search::new(connection, model, &config)?.run(false).try_collect().await?;
+    match &found[..] {
+        [only] => Ok(only.identifier.clone()),
+        _ => {
+            let detail =
+                format!("{} resources have that `{name}`. Check it and the region, or import by `id`.", found.len());
+            Err(Diagnostic::error("Invalid identity", detail))
+        }
+    }
 }
 
 struct Search<'a> {

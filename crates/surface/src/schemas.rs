@@ -69,7 +69,10 @@ fn listing(model: &Model, region_usage: Usage) -> Schema {
 /// The resource's identity: its identifier's parts, the account and, unless the service is global, the region.
 pub fn identity(model: &Model) -> IdentitySchema {
     let required = |name: &str| IdentityAttribute::required(name, Type::String);
-    let mut attributes: Vec<_> = model.identifier.iter().map(|part| required(&part.identity)).collect();
+    let mut attributes: Vec<_> = match &model.former_identity {
+        Some(name) => vec![required(name)],
+        None => model.identifier.iter().map(|part| required(&part.identity)).collect(),
+    };
     for name in ["account_id"].into_iter().chain((!model.is_global).then_some("region")) {
         if attributes.iter().all(|attribute| &*attribute.name != name) {
             attributes.push(IdentityAttribute::optional(name, Type::String));

@@ -7,7 +7,7 @@ use tf_core::{Diagnostic, Value};
 use tf_plugin::{ImportTarget, Instance};
 
 use crate::account::Connection;
-use crate::identity;
+use crate::{identity, listing};
 
 pub(crate) async fn import(
     connection: &Connection,
@@ -26,7 +26,11 @@ pub(crate) async fn import(
                     format!("The identity names account {named}, but the credentials are for account {account}.");
                 return Err(Diagnostic::error("Credentials are for another account", detail));
             }
-            (identity::identifier(model, given)?, identity::region(model, given))
+            let region = identity::region(model, given);
+            match identity::searched_by(model) {
+                Some(name) => (listing::find_one(connection, model, region, name, given.get(name)).await?, region),
+                None => (identity::identifier(model, given)?, region),
+            }
         }
     };
     identifier::check(model, &id)?;

@@ -1,9 +1,11 @@
 //! An import replaces nothing needlessly, and claims nothing that the resource lacks.
 
 use serde_json::{Value as Json, json};
+use tf_core::Value;
+use tf_plugin::{ImportRequest, ImportTarget, Provider};
 
 use crate::cli::Verb;
-use crate::scenario::imported;
+use crate::scenario::{given, imported};
 
 const CLUSTER: &str = "AWS::RDS::DBCluster";
 
@@ -53,4 +55,15 @@ async fn one_attribute_of_a_bag_changes_and_the_rest_stay() {
     assert_eq!(cli.converge(&balancer("60")).await, Verb::Nothing);
     cli.converge(&balancer("90")).await;
     assert_eq!(cli.live()["LoadBalancerAttributes"], bag("90"));
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_identity_from_before_the_identifier_changed_still_finds_its_resource() {
+    let mut cli = given("AWS::AppSync::GraphQLApi").await;
+    let ids = ["a", "b"].map(|name| cli.put(json!({"Name": name, "AuthenticationType": "API_KEY", "ApiId": name})));
+    let target = ImportTarget::Identity(Value::object([("api_id", "b".into())]));
+    let request = ImportRequest { type_name: cli.model.name.clone(), target, deferral_allowed: false };
+    cli.stored = cli.provider.import(request).await.unwrap().value;
+    cli.refresh().await.unwrap();
+    assert_eq!((cli.state()["id"].as_str(), cli.stored.identity.get("api_id").as_str()), (Some(&*ids[1]), Some("b")));
 }
