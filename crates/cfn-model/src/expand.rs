@@ -117,6 +117,7 @@ impl<'a> Expander<'a> {
         let mut node = Node::plain(self.kind(&flat, schemas, traits, &said, position));
         node.rules = rules(&flat, &node.kind);
         node.default = flat.keyword("default").filter(|_| said.send_default != Some(false)).and_then(|d| fit(&node, d));
+        node.rules.refused_keys.clone_from(&said.refused_keys);
         node.traits = traits;
         // A transform on an array's path is written for the whole array.
         if position != Position::Element {
@@ -248,8 +249,11 @@ impl<'a> Expander<'a> {
         let mut fields: Vec<_> = flat.properties.keys().map(|name| self.field(flat, name, traits)).collect();
         fields.sort_by(|one, other| one.attribute.cmp(&other.attribute));
         let mut branches = flat.branches.clone();
+        let alone = |field: &Field| Branch { members: vec![field.property.clone()], required: Vec::new() };
+        branches.extend(
+            fields.iter().filter(|field| said.alternatives.iter().any(|name| **name == *field.property)).map(alone),
+        );
         if said.choice.unwrap_or(flat.keyword("maxProperties").is_some_and(|most| most == 1)) {
-            let alone = |field: &Field| Branch { members: vec![field.property.clone()], required: Vec::new() };
             branches = fields.iter().map(alone).collect();
         }
         for field in &mut fields {
@@ -260,7 +264,7 @@ impl<'a> Expander<'a> {
         Object {
             fields,
             branches,
-            is_presumed_union: said.choice.is_some(),
+            is_presumed_union: said.choice.is_some() || !said.alternatives.is_empty(),
             twins: said.twins.clone(),
             refuses_twins: said.refuses_twins.unwrap_or(false),
         }
@@ -305,6 +309,7 @@ fn rules(flat: &Flat<'_>, kind: &Kind) -> Rules {
         pattern: pattern.filter(|_| matches!(kind, Kind::String)).map(Pattern::new),
         min: bound(min),
         max: bound(max),
+        refused_keys: Vec::new(),
     }
 }
 

@@ -81,6 +81,8 @@ pub struct Model {
     pub twins: Vec<WriteOnlyTwin>,
     /// The resource is the same from every region.
     pub is_global: bool,
+    /// The identity names the region.
+    pub identity_has_region: bool,
     /// Resources of this type must be created one at a time.
     pub is_serial: bool,
     pub(crate) handlers: [Option<Handler>; 5],
@@ -115,6 +117,7 @@ impl Model {
             twins: twins(&root),
             former_identity: said.identity.clone(),
             is_global: said.global.unwrap_or(false),
+            identity_has_region: said.identity_has_region.unwrap_or(said.global != Some(true)),
             is_serial: said.serial.unwrap_or(false),
             type_name,
             name,

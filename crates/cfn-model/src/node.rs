@@ -88,6 +88,8 @@ pub struct Rules {
     pub min: Option<f64>,
     /// The greatest number, length or count.
     pub max: Option<f64>,
+    /// Keys of a map that a read adds and a write refuses.
+    pub refused_keys: Vec<String>,
 }
 
 /// A value that Terraform holds as JSON text.
@@ -175,10 +177,9 @@ pub struct Branch {
 }
 
 impl Object {
-    /// The property that says the same as this one.
-    pub fn twin_of(&self, property: &str) -> Option<&str> {
-        let [one, other] = self.twins.iter().find(|pair| pair.iter().any(|name| name == property))?;
-        Some(if one == property { other } else { one })
+    /// Whether two properties say the same thing.
+    pub fn are_twins(&self, one: &str, other: &str) -> bool {
+        self.twins.iter().any(|[first, second]| [first, second] == [one, other] || [second, first] == [one, other])
     }
 
     /// Whether the property belongs to some branches of a union and not to others.

@@ -77,12 +77,15 @@ pub(crate) struct Override {
     pub bag: Option<bool>,
     pub key: Option<String>,
     pub transform: Option<String>,
+    pub alternatives: Vec<String>,
+    pub refused_keys: Vec<String>,
     pub twins: Vec<[String; 2]>,
     pub refuses_twins: Option<bool>,
 
     pub plural: Option<String>,
     pub identity: Option<String>,
     pub global: Option<bool>,
+    pub identity_has_region: Option<bool>,
     pub serial: Option<bool>,
     pub tags: Option<String>,
     pub tag_template: BTreeMap<String, Scalar>,
@@ -106,7 +109,9 @@ impl Override {
             ($($key:ident)*) => { $(if later.$key.is_some() { self.$key.clone_from(&later.$key); })* };
         }
         take!(name shape required read_only write_only create_only sent_on_change send_default secret volatile arn);
-        take!(still_accepted marker choice ordered bag key transform refuses_twins plural identity global serial tags);
+        take!(still_accepted marker choice ordered bag key transform refuses_twins plural identity identity_has_region global serial tags);
+        self.alternatives.extend_from_slice(&later.alternatives);
+        self.refused_keys.extend_from_slice(&later.refused_keys);
         self.twins.extend_from_slice(&later.twins);
         self.tag_template.extend(later.tag_template.clone());
     }

@@ -63,7 +63,7 @@ impl Digest {
         }
     }
 
-    /// A JSON value, apart from the order of members and the types of scalars.
+    /// A JSON value, apart from the order of members and the spelling of numbers.
     pub fn of_json(json: &Json) -> Self {
         Self::of_document(json, true)
     }
@@ -79,7 +79,8 @@ impl Digest {
             Json::Array(elements) if is_ordered => elements.iter().map(of).fold(Self(5), Self::and),
             Json::Array(elements) => Self::unordered(elements.iter().map(of)),
             Json::Object(members) => Self::unordered(members.iter().map(|(key, value)| of(value).and_text(key))),
-            scalar => json_text::scalar_text(scalar).map_or(Self::ABSENT, |text| Self(4).and_text(&text)),
+            scalar => json_text::scalar_text(scalar)
+                .map_or(Self::ABSENT, |text| Self(if scalar.is_string() { 4 } else { 6 }).and_text(&text)),
         }
     }
 }

@@ -68,6 +68,8 @@ pub(crate) enum Fact {
     Reordered,
     /// hashicorp/awscc held the elements in this order relative to the service's, and showed no difference.
     Permuted(Digest),
+    /// The service filled this value in, where nothing was sent.
+    Filled(Digest),
     /// The service added this element or entry.
     Extra(Digest),
 }
@@ -82,6 +84,7 @@ impl Fact {
             Self::Unreturned => place.and(Digest(4)),
             Self::Reordered => place.and(Digest(5)),
             Self::Permuted(order) => place.and(Digest(7)).and(order),
+            Self::Filled(value) => place.and(Digest(8)).and(value),
             Self::Extra(element) => place.and(Digest(6)).and(element),
         }
     }

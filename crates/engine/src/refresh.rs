@@ -132,7 +132,7 @@ impl Walk<'_> {
     }
 
     fn leaf(&mut self, at: &At<'_>, live: &Value) -> Value {
-        if self.memory.has_echoes() && !is_blank(at.node, live) && !self.is_shared(at) {
+        if self.memory.has_echoes() && !is_blank(at.node, live) && (at.is_item() || !self.is_shared(at)) {
             // Once the service has returned a value, its absence is drift.
             self.memory.forget(at.place, echo(at, Value::NULL));
             self.memory.forget(at.place, Fact::Unreturned);
@@ -172,15 +172,17 @@ impl Walk<'_> {
             }
         }
         let is_bare = at.node.fields().iter().all(|field| is_blank(&field.node, state.get(&field.attribute)));
-        let is_expected = || match at.node.traits.marker {
-            true => self.memory.knows(at.place, echo(at, live)),
-            false => is_blank(at.node, at.ours),
-        };
-        if live.is_null() && is_bare && at.parent.is_some() && !is_expected() { Value::Null } else { state }
+        // What has gone is left empty, not null, which a configuration that says "none" would differ from.
+        let has_gone =
+            at.node.traits.marker && live.is_null() && is_bare && !self.memory.knows(at.place, echo(at, live));
+        if has_gone { Value::Null } else { state }
     }
 
     fn array(&mut self, at: &At<'_>, array: &Array, live: &Value) -> Value {
         let (prior, returned) = (at.ours.elements(), live.elements());
+        if !returned.is_empty() && self.memory.has_echoes() && !self.is_shared(at) {
+            self.memory.forget(at.place, Fact::Unreturned);
+        }
         let is_our_bag = array.is_bag && self.memory.knows(at.place, Fact::Owned);
         let is_the_services = |memory: &Memory, index: usize| {
             is_our_bag || (memory.has_echoes() && memory.knows(at.place, extra(array, &returned[index])))
@@ -216,9 +218,6 @@ impl Walk<'_> {
             }
             elements.sort_by_key(|(position, _)| *position);
         }
-        if elements.is_empty() && live.is_null() && !prior.is_empty() {
-            return Value::Null;
-        }
         elements.into_iter().map(|(_, element)| element).collect()
     }
 
@@ -234,7 +233,7 @@ impl Walk<'_> {
             let is_new = |key: &String| !prior.contains_key(key) && !self.memory.knows(at.place, extra_entry(key));
             entries.extend(returned.iter().filter(|(key, _)| is_new(key)).map(|(k, v)| (k.clone(), readable(item, v))));
         }
-        if entries.is_empty() && live.is_null() && !prior.is_empty() { Value::Null } else { Value::Map(entries) }
+        Value::Map(entries)
     }
 }
 

@@ -12,7 +12,7 @@ pub(crate) fn of(model: &Model, state: &Value, account: &str, region: &str) -> V
     let Some(id) = state.get(ID).as_str() else { return Value::Null };
     let parts = Identifier::of_resource(model, id, state).or_else(|| Identifier::in_attributes(model, state));
     let mut identity =
-        Value::object([(ACCOUNT, account.into()), (REGION, (!model.is_global).then_some(region).into())]);
+        Value::object([(ACCOUNT, account.into()), (REGION, model.identity_has_region.then_some(region).into())]);
     if let Some(name) = &model.former_identity {
         identity.set(name.as_str(), state.get(name).as_str().unwrap_or_default().into());
         return identity;

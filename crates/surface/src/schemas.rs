@@ -73,7 +73,7 @@ pub fn identity(model: &Model) -> IdentitySchema {
         Some(name) => vec![required(name)],
         None => model.identifier.iter().map(|part| required(&part.identity)).collect(),
     };
-    for name in ["account_id"].into_iter().chain((!model.is_global).then_some("region")) {
+    for name in ["account_id"].into_iter().chain(model.identity_has_region.then_some("region")) {
         if attributes.iter().all(|attribute| &*attribute.name != name) {
             attributes.push(IdentityAttribute::optional(name, Type::String));
         }

@@ -71,9 +71,9 @@ fn is_empty(json: &Json) -> bool {
     json.is_null() || json == "" || json.as_array().is_some_and(Vec::is_empty)
 }
 
-/// With no schema to go by, an empty member may be the whole message, so only null equals absent.
+/// With no schema to go by, an empty member may be the whole message, and so may a null one.
 fn free(item: Option<&Node>, ours: &Map<String, Json>, theirs: &Map<String, Json>, leniency: Leniency) -> bool {
-    let is_nothing = |json: &Json| json.is_null() || (leniency != Leniency::None && is_empty(json));
+    let is_nothing = |json: &Json| leniency != Leniency::None && is_empty(json);
     ours.iter()
         .all(|(key, ours)| theirs.get(key).map_or(is_nothing(ours), |theirs| compare(item, ours, theirs, leniency)))
         && theirs.iter().all(|(key, theirs)| ours.contains_key(key) || is_nothing(theirs))
@@ -99,7 +99,7 @@ fn declared(object: &Object, ours: &Map<String, Json>, theirs: &Map<String, Json
             (None, Some(filled)) => {
                 let is_scalar = node.is_some() && scalar_text(filled).is_some();
                 is_nothing(filled)
-                    || object.twin_of(key).is_some_and(|twin| ours.contains_key(twin))
+                    || ours.keys().any(|name| object.are_twins(name, key))
                     || (leniency != Leniency::None && is_scalar)
             }
             (unreturned, None) => unreturned.is_none_or(is_nothing),
@@ -126,12 +126,16 @@ fn unordered(array: &Array, ours: &[Json], theirs: &[Json], leniency: Leniency) 
     })
 }
 
-/// Whether a boolean or a number of ours came back as another. That is never a respelling.
-pub(crate) fn flips_a_scalar(ours: &Json, theirs: &Json) -> bool {
+/// Whether a boolean or a number of ours came back as another, or an array lost an object, such as a policy's
+/// statement. That is never a respelling.
+pub(crate) fn loses_something(ours: &Json, theirs: &Json) -> bool {
     match (ours, theirs) {
-        (Json::Object(ours), _) => ours.iter().any(|(key, ours)| flips_a_scalar(ours, &theirs[key])),
+        (Json::Object(ours), _) => ours.iter().any(|(key, ours)| loses_something(ours, &theirs[key])),
         (Json::Array(ours), Json::Array(theirs)) if ours.len() == 1 && theirs.len() == 1 => {
-            flips_a_scalar(&ours[0], &theirs[0])
+            loses_something(&ours[0], &theirs[0])
+        }
+        (Json::Array(ours), Json::Array(_) | Json::Object(_)) if ours.iter().all(Json::is_object) => {
+            theirs.as_array().map_or(1, Vec::len) < ours.len()
         }
         (Json::Bool(_), Json::Bool(_)) | (Json::Number(_), Json::Number(_)) => !is_identical(ours, theirs),
         _ => false,

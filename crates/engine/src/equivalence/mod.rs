@@ -10,7 +10,7 @@ use jiff::tz::TimeZone;
 use tf_core::Value;
 
 use self::json::Leniency;
-pub(crate) use self::json::flips_a_scalar;
+pub(crate) use self::json::loses_something;
 pub(crate) use self::transform::{Blind, same_once_transformed, transforms_into};
 use crate::at::At;
 use crate::blank::is_blank;

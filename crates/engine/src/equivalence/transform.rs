@@ -31,7 +31,7 @@ pub(crate) fn transforms_into(at: &At<'_>, theirs: &Value, blind: Blind) -> bool
                 || (transform.may_be_regex && matches(&result, value))
         };
         // If ours already has the service's form, a transform that ignores it says nothing about the difference.
-        fits(&theirs) && !(transform.is_blind && fits(&ours))
+        fits(&theirs) && !(transform.is_blind && fits(&ours)) && !is_another(&ours, &theirs, transform.is_blind)
     })
 }
 
@@ -43,6 +43,17 @@ pub(crate) fn same_once_transformed(at: &At<'_>, other: &Value) -> bool {
         let theirs = evaluate(transform, at, &other).filter(|result| result != "");
         theirs.is_some_and(|theirs| theirs == ours || evaluate(transform, at, &ours) == Some(theirs))
     })
+}
+
+/// Whether their text is plainly not ours, though a loose pattern takes it: `16.10` for `16.1`, or, where the
+/// pattern ignores our value, an ARN that ends in another id of the same form.
+fn is_another(ours: &Json, theirs: &Json, is_blind: bool) -> bool {
+    let (Some(ours), Some(theirs)) = (ours.as_str(), theirs.as_str()) else { return false };
+    let is_digit = |character: char| character.is_ascii_digit();
+    let is_longer_number =
+        ours.ends_with(is_digit) && theirs.strip_prefix(ours).is_some_and(|rest| rest.starts_with(is_digit));
+    let id = theirs.rsplit_once('/').map(|(_, id)| id).filter(|_| is_blind && !ours.contains('/'));
+    is_longer_number || id.is_some_and(|id| id != ours)
 }
 
 fn matches(pattern: &Json, value: &Json) -> bool {

@@ -1,6 +1,6 @@
 //! Applies what a plan changes, and nothing else, to a fresh read.
 
-use cfn_model::{Array, Json, Kind, Node, Object, Order};
+use cfn_model::{Array, Field, Json, Kind, Node, Object, Order};
 use serde_json::Map;
 use tf_core::Value;
 
@@ -39,11 +39,7 @@ impl Merge<'_> {
         let merged = match (&node.kind, planned) {
             (_, Value::Null | Value::Unknown) => return base.filter(|_| is_unchanged).cloned(),
             // An object of nulls stands for a deleted argument.
-            (Kind::Object(_), _)
-                if !is_unchanged && !is_needed && is_blank(node, &planned.clone().unknowns_as_null()) =>
-            {
-                return None;
-            }
+            (Kind::Object(_), _) if !is_unchanged && !is_needed && is_deleted(at, prior, config) => return None,
             (Kind::Object(object), _) => self.object(at, object, prior, config, base),
             (Kind::Array(array), _) => self.array(at, array, prior, base, is_unchanged),
             (Kind::Map(item), _) => self.map(at, item, prior, config, base),
@@ -183,6 +179,13 @@ impl Merge<'_> {
         }
         entries.into()
     }
+}
+
+/// Whether the plan leaves nothing of an object, or takes from it what it cannot be without.
+fn is_deleted(at: &At<'_>, prior: &Value, config: &Value) -> bool {
+    let goes = |field: &Field| at.ours.get(&field.attribute).is_unknown() && !prior.get(&field.attribute).is_null();
+    is_blank(at.node, &at.ours.clone().unknowns_as_null())
+        || (is_blank(at.node, config) && at.node.fields().iter().any(|field| field.required && goes(field)))
 }
 
 /// Whether the schema allows an empty collection here. In a union, even an empty one would choose its branch.

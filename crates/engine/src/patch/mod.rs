@@ -147,7 +147,7 @@ fn with_twins(model: &Model, attributes: &Value, config: &Value, prior: &Value) 
     let mut sent = attributes.clone();
     for twin in &model.twins {
         let value = config.get(&twin.value);
-        if !value.is_null() && (prior.is_null() || twin_is_due(twin, config, prior)) {
+        if !value.is_null() && (prior.is_null() || twin_is_due(twin, value, attributes, prior)) {
             sent.set(twin.attribute.clone(), value.clone());
         }
     }

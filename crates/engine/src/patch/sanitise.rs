@@ -27,6 +27,10 @@ pub(super) fn drop_forbidden(root: &Node, desired: &mut Json, configured: &Json)
         // Touching a create-only value would be refused as well.
         for field in object.fields.iter().filter(|field| !field.required && !field.node.traits.create_only) {
             let is_written = |json| written.contains(&Digest::of_json(json).and_text(&field.property));
+            if let Some(Json::Object(entries)) = members.get_mut(&*field.property) {
+                let is_configured = |key: &str| configured[&*field.property].get(key).is_some();
+                entries.retain(|key, _| !field.node.rules.refused_keys.contains(key) || is_configured(key));
+            }
             let is_rival = |other: &Field| {
                 object.are_rivals(&field.property, &other.property)
                     && members.get(&*other.property).is_some_and(|json| !is_nothing(other, json))

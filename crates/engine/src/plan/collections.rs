@@ -1,10 +1,10 @@
 //! Plans for lists, sets and maps.
 
-use cfn_model::{Array, Node, Order};
+use cfn_model::{Array, Field, Kind, Node, Order};
 use tf_core::Value;
 
 use super::unset::anew;
-use super::walk::{Outcome, Scope, Walk};
+use super::walk::{Outcome, Scope, Walk, displace};
 use crate::Origin;
 use crate::at::At;
 use crate::blank::{holds, is_blank, is_void};
@@ -47,18 +47,15 @@ impl Walk<'_> {
                 is_owned && !self.memory.knows(at.place, Fact::Configured(Digest::of(&array.item, configured)));
             // A list that changes takes the configured spelling throughout, whichever way its elements pair up.
             let scope = Scope { may_keep: false, may_remove: scope.may_remove && is_edited, in_collection: true };
-            let removals = self.removed.len();
+            let removals = self.notes.removed.len();
             let outcome = self.value(&here, partner, scope);
             changed |= outcome.changed;
-            // Where nothing is owned, what the user once set cannot be told from what the service filled in.
-            let is_same_thing = found.fit == Fit::Sure || (found.fit == Fit::Similar && is_owned);
-            planned.push(match is_settled {
-                true if is_same_thing || !outcome.changed => outcome.value,
-                _ => {
-                    self.removed.truncate(removals);
-                    anew(&array.item, configured, if is_settled { partner } else { Value::NULL })
-                }
-            });
+            if is_settled && (found.fit == Fit::Sure || !outcome.changed) {
+                planned.push(outcome.value);
+                continue;
+            }
+            self.notes.removed.truncate(removals);
+            planned.push(self.successor(&here, if is_settled { partner } else { Value::NULL }, found.fit));
         }
         for gone in pairs.unpaired().map(|index| &stored[index]).filter(|gone| !is_void(&array.item, gone)) {
             if !array.is_bag || self.memory.knows(at.place_of(array, gone), Fact::Owned) {
@@ -74,6 +71,27 @@ impl Walk<'_> {
         } else {
             Outcome::same(&Value::List(planned).unknowns_as_null())
         }
+    }
+
+    /// An element that only resembles its partner keeps what the service filled in, and nothing that a person set.
+    fn successor(&self, at: &At<'_>, partner: &Value, fit: Fit) -> Value {
+        let mut planned = anew(at.node, at.ours, partner);
+        for field in
+            at.node.fields().iter().filter(|field| fit == Fit::Similar && at.ours.get(&field.attribute).is_null())
+        {
+            let stored = partner.get(&field.attribute);
+            if self.memory.knows(at.member(field).place, Fact::Filled(Digest::of(&field.node, stored))) {
+                planned.set(field.attribute.clone(), stored.clone());
+            }
+        }
+        if let Kind::Object(object) = &at.node.kind {
+            let is_edited = |field: &&Field| {
+                !at.ours.get(&field.attribute).is_null()
+                    && at.ours.get(&field.attribute) != partner.get(&field.attribute)
+            };
+            object.fields.iter().filter(is_edited).for_each(|field| displace(at, object, field, partner, &mut planned));
+        }
+        planned
     }
 
     /// Notes that a whole element is added or removed.

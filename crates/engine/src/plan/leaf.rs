@@ -50,7 +50,6 @@ impl Walk<'_> {
             return (!is_edited && !is_unsent).then(|| explanation(at, prior, Blind::Trusted).or_else(is_filled))?;
         }
 
-        let is_foreign = self.memory.origin != Origin::Created;
         let is_implied = || is_default(node, config) || (is_zero(config) && node.default.is_none());
         let is_echo = || {
             self.memory.knows(at.place, echo(at, prior))
@@ -64,11 +63,26 @@ impl Walk<'_> {
             Some("it is the remembered echo")
         } else if same_once_transformed(at, prior) {
             Some("the schema's transform makes the same of both")
-        } else if is_foreign && !node.traits.write_only && resembles(node, config, prior) {
+        } else if self.guesses(at, prior) {
             Some("it looks like the service's spelling, and a replacement cannot be undone")
         } else {
             self.adopts(at, prior).then_some("an import cannot read it")
         }
+    }
+
+    /// We never saw what the service made of a foreign resource's values. hashicorp/awscc's state, though, has had
+    /// plans against it, so a difference there beyond letter case is an edit.
+    fn guesses(&mut self, at: &At<'_>, prior: &Value) -> bool {
+        let is_alike = match self.memory.origin {
+            _ if at.node.traits.write_only => false,
+            Origin::Created => false,
+            Origin::Inherited => {
+                at.ours.as_str().zip(prior.as_str()).is_some_and(|(ours, theirs)| ours.eq_ignore_ascii_case(theirs))
+            }
+            _ => resembles(at.node, at.ours, prior),
+        };
+        self.notes.guessed.extend(is_alike.then(|| at.path()));
+        is_alike
     }
 
     /// Takes a value that is create-only and never read back on trust, once, after an import.
@@ -77,7 +91,7 @@ impl Walk<'_> {
         let adopts =
             self.memory.origin == Origin::Imported && traits.write_only && traits.create_only && prior.is_null();
         if adopts {
-            self.adopted.push(at.path());
+            self.notes.adopted.push(at.path());
         }
         adopts
     }

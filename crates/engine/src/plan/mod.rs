@@ -2,16 +2,17 @@
 
 mod collections;
 mod leaf;
+mod notes;
 mod unset;
 mod walk;
 
 use cfn_model::{Model, Tagging, WriteOnlyTwin};
 use tf_core::{Diagnostic, Path, Value};
 
+use self::notes::unread_warning;
 use self::unset::anew;
 use self::walk::Walk;
 use crate::at::At;
-use crate::explain::list;
 use crate::identifier::ID;
 use crate::tags::{self, TAGS_ALL};
 use crate::{Config, Memory, Origin, Planned, Prior, TagPolicy};
@@ -56,9 +57,10 @@ pub fn update(model: &Model, config: &Config, prior: &Prior, memory: &Memory, po
     for twin in model.twins.iter().filter(|twin| !config.get(&twin.value).is_null()) {
         // Moving a secret to its twin takes it out of state, not off the resource.
         stored.take(&twin.attribute);
-        if twin_is_due(twin, config, prior) {
+        if twin_is_due(twin, config.get(&twin.value), config, prior) {
             match model.root.attribute(&twin.attribute).is_some_and(|field| field.node.traits.create_only) {
-                true if memory.origin == Origin::Imported || !prior.get(&twin.attribute).is_null() => {}
+                true if !prior.get(&twin.attribute).is_null() => replace.push(Path::of(twin.attribute.clone())),
+                true if memory.origin == Origin::Imported => {}
                 true => replace.push(Path::of(twin.version.clone())),
                 false => twin_writes = true,
             }
@@ -100,17 +102,17 @@ pub fn update(model: &Model, config: &Config, prior: &Prior, memory: &Memory, po
     replace.dedup();
     let mut diagnostics = Vec::new();
     if replace.is_empty() {
-        diagnostics.extend(removal_warning(&walk.removed).into_iter().chain(adoption_warning(&walk.adopted)));
+        diagnostics.extend(walk.notes.warnings());
         diagnostics
             .extend((writes && memory.origin == Origin::Imported).then(|| unread_warning(model, config)).flatten());
     }
     Plan { state: Planned(state), replace, writes, diagnostics }
 }
 
-/// Whether a write-only twin is sent by this update.
-pub(crate) fn twin_is_due(twin: &WriteOnlyTwin, config: &Value, prior: &Value) -> bool {
-    let (value, stored) = (config.get(&twin.value), prior.get(&twin.attribute));
-    !value.is_null() && value != stored && (config.get(&twin.version) != prior.get(&twin.version) || !stored.is_null())
+/// Whether an update sends this value of a write-only twin. The plan's version counts: `ignore_changes` holds in it.
+pub(crate) fn twin_is_due(twin: &WriteOnlyTwin, value: &Value, planned: &Value, prior: &Value) -> bool {
+    let stored = prior.get(&twin.attribute);
+    !value.is_null() && value != stored && (planned.get(&twin.version) != prior.get(&twin.version) || !stored.is_null())
 }
 
 fn plan_tags(
@@ -132,43 +134,4 @@ fn plan_tags(
     let (mut all, winners) = if configured.is_null() { (own, defaults) } else { (defaults, own) };
     all.extend(winners);
     tags::to_value(all)
-}
-
-fn removal_warning(removed: &[Path]) -> Option<Diagnostic> {
-    let detail = format!(
-        "No longer in the configuration: {}. The update removes that from the resource, and AWS may then apply a default. \
-         To keep the present value, put the argument back.",
-        list(removed)
-    );
-    (!removed.is_empty()).then(|| Diagnostic::warning("Argument will be removed from the resource", detail))
-}
-
-fn adoption_warning(adopted: &[Path]) -> Option<Diagnostic> {
-    let detail = format!(
-        "AWS neither returns nor updates {}, so the import could not read it. The configured value is recorded in state, \
-         unchecked, and nothing is sent. If the resource was made with another value, replace it with -replace.",
-        list(adopted)
-    );
-    (!adopted.is_empty()).then(|| Diagnostic::warning("Value adopted without a check", detail))
-}
-
-fn unread_warning(model: &Model, config: &Config) -> Option<Diagnostic> {
-    let mut unset = Vec::new();
-    model.root.visit_fields(&mut |chain| {
-        let [parents @ .., field] = chain else { return };
-        let traits = field.node.traits;
-        let is_outermost = parents.iter().all(|parent| !parent.node.traits.write_only && parent.node.item().is_none());
-        let is_resent = traits.write_only && !traits.create_only && !traits.read_only && !traits.sent_on_change;
-        let parent = parents.iter().fold(&config.0, |value, parent| value.get(&parent.attribute));
-        let has_twin = model.twin_of(field).is_some_and(|twin| !parent.get(&twin.value).is_null());
-        if is_outermost && is_resent && !parent.is_null() && parent.get(&field.attribute).is_null() && !has_twin {
-            unset.push(chain.iter().map(|field| tf_core::Step::Attribute(field.attribute.clone())).collect());
-        }
-    });
-    let detail = format!(
-        "This resource was imported, and AWS never returns {}. If it was made with any of them, configure them now: \
-         an update that leaves them out may reset them.",
-        list(&unset)
-    );
-    (!unset.is_empty()).then(|| Diagnostic::warning("Write-only values may be reset", detail))
 }

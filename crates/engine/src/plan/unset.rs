@@ -24,21 +24,31 @@ impl Walk<'_> {
                 return Outcome::same(&Value::Unknown);
             }
         }
-        let is_needed = at.field().is_some_and(|field| field.required) && node.default.is_none();
+        // An object of nulls stands for a deleted one, which needs nothing.
+        let parent_goes = at.parent.is_some_and(|parent| {
+            let is_emptied = parent.field().is_some() && !parent.ours.is_null() && is_blank(parent.node, parent.ours);
+            is_emptied && !parent.node.traits.holds_create_only
+        });
+        let is_needed = at.field().is_some_and(|field| field.required) && node.default.is_none() && !parent_goes;
         let is_deleted = scope.may_remove
             && !is_blank(node, prior)
             && !node.traits.read_only
             && !is_needed
             && self.memory.knows(at.place, Fact::Owned);
         if is_deleted && !holds(node, prior, &is_fixed) {
-            self.removed.push(at.path());
+            self.notes.removed.push(at.path());
             self.note_change(at, false, "its argument was deleted");
             return Outcome::changed(Value::Unknown);
         }
 
+        let is_divisible = matches!(prior, Value::Object(_)) && !is_fixed(node);
+        // A value that only a create reads, such as a snapshot's name, has done its work.
+        if is_deleted && !is_divisible && !node.traits.write_only {
+            self.notes.kept.push(at.path());
+        }
         let mut planned = Outcome::same(prior);
         if matches!(prior, Value::Object(_)) && (is_deleted || may_move) {
-            let scope = Scope { may_remove: is_deleted, ..scope };
+            let scope = Scope { may_remove: is_deleted && is_divisible, ..scope };
             for field in node.fields() {
                 let member = self.unset(&at.member(field), prior.get(&field.attribute), scope);
                 planned.changed |= member.changed;

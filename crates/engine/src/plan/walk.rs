@@ -3,10 +3,12 @@
 use cfn_model::{Field, Kind, Object};
 use tf_core::{Path, Value};
 
+use super::notes::Notes;
 use super::unset::anew;
-use crate::Memory;
 use crate::at::At;
 use crate::blank::{holds, is_blank, is_overruled};
+use crate::memory::Fact;
+use crate::{Memory, Origin};
 
 /// The plan for one value.
 pub(super) struct Outcome {
@@ -41,20 +43,12 @@ pub(super) struct Walk<'m> {
     pub expects_write: bool,
     pub renames: bool,
     pub replace: Vec<Path>,
-    pub removed: Vec<Path>,
-    pub adopted: Vec<Path>,
+    pub notes: Notes,
 }
 
 impl<'m> Walk<'m> {
     pub fn new(memory: &'m Memory) -> Self {
-        Self {
-            memory,
-            expects_write: false,
-            renames: false,
-            replace: Vec::new(),
-            removed: Vec::new(),
-            adopted: Vec::new(),
-        }
+        Self { memory, expects_write: false, renames: false, replace: Vec::new(), notes: Notes::default() }
     }
 
     pub fn expecting_a_write(self, renames: bool) -> Self {
@@ -70,14 +64,13 @@ impl<'m> Walk<'m> {
     }
 
     pub fn value(&mut self, at: &At<'_>, prior: &Value, scope: Scope) -> Outcome {
-        let (node, config, adoptions) = (at.node, at.ours, self.adopted.len());
+        let (node, config, adoptions) = (at.node, at.ours, self.notes.adopted.len());
         let outcome = match (&node.kind, config) {
             (_, Value::Null) => return self.unset(at, prior, scope),
             _ if config == prior && !self.expects_write => Outcome::same(prior),
             _ if node.traits.read_only => Outcome::same(config),
             (_, Value::Unknown) => self.unknown(at, prior),
-            // An empty value is how modules say "none", and none never replaces a resource.
-            _ if node.traits.create_only && is_blank(node, config) && !at.is_item() => Outcome::same(config),
+            _ if self.only_says_none(at, prior, scope) => Outcome::same(config),
             (Kind::Object(object), _) => self.object(at, object, prior, scope),
             (Kind::Array(array), _) => self.array(at, array, prior, scope),
             (Kind::Map(item), _) => self.map(at, item, prior, scope),
@@ -87,8 +80,24 @@ impl<'m> Walk<'m> {
         // configured form, so that a later plan with unknowns in it agrees with its apply.
         let is_whole = !(at.is_item() || (self.expects_write && matches!(node.kind, Kind::Object(_))));
         let keeps =
-            !outcome.changed && is_whole && scope.may_keep && !prior.is_null() && self.adopted.len() == adoptions;
+            !outcome.changed && is_whole && scope.may_keep && !prior.is_null() && self.notes.adopted.len() == adoptions;
         if keeps { Outcome::same(prior) } else { outcome }
+    }
+
+    /// An empty value is how modules say "none". It replaces a resource only by emptying what the user had set.
+    fn only_says_none(&mut self, at: &At<'_>, prior: &Value, scope: Scope) -> bool {
+        let node = at.node;
+        if !node.traits.create_only || at.is_item() || !is_blank(node, at.ours) {
+            return false;
+        }
+        let is_owned = scope.may_remove && self.memory.knows(at.place, Fact::Owned);
+        if is_owned && !matches!(node.kind, Kind::Object(_)) && !node.traits.write_only {
+            return false;
+        }
+        if (is_owned || self.memory.origin != Origin::Created) && !is_blank(node, prior) && !node.traits.write_only {
+            self.notes.kept.push(at.path());
+        }
+        true
     }
 
     /// Records a change that an update may be unable to make.
@@ -104,21 +113,25 @@ impl<'m> Walk<'m> {
 
     /// Apply cannot turn an update into a replacement, so a value that might need one gets one now.
     fn unknown(&mut self, at: &At<'_>, prior: &Value) -> Outcome {
-        let is_fixed = at.node.traits.create_only || holds(at.node, prior, &|node| node.traits.create_only);
+        let is_fixed = at.node.traits.create_only || self.may_hold_a_fixed_argument(&at.with(prior));
         let is_adopted = is_fixed && self.adopts(at, prior);
         self.note_change(at, is_fixed && !is_adopted, "it is not known yet");
         Outcome::changed(Value::Unknown)
     }
 
+    /// Whether a prior value holds something create-only that the configuration may have set.
+    fn may_hold_a_fixed_argument(&self, at: &At<'_>) -> bool {
+        match at.ours {
+            _ if self.memory.origin == Origin::Created && !self.memory.knows(at.place, Fact::Owned) => false,
+            Value::Object(_) if !at.node.traits.create_only => {
+                at.node.fields().iter().any(|field| self.may_hold_a_fixed_argument(&at.member(field)))
+            }
+            prior => holds(at.node, prior, &|node| node.traits.create_only),
+        }
+    }
+
     fn object(&mut self, at: &At<'_>, object: &Object, prior: &Value, scope: Scope) -> Outcome {
         let (node, config) = (at.node, at.ours);
-        if is_blank(node, config) && !at.is_item() {
-            // An object of nulls is as good as none, but the plan must keep its shape.
-            let unset = self.unset(&at.with(Value::NULL), prior, scope);
-            if unset.value.is_unknown() {
-                return Outcome::changed(anew(node, config, Value::NULL));
-            }
-        }
         let mut outcome = self.members(at, object, prior, scope);
         if prior.is_null() {
             if node.traits.marker && !outcome.changed && !self.adopts(at, prior) {
@@ -158,7 +171,7 @@ impl<'m> Walk<'m> {
 }
 
 /// Drops the unconfigured members that an edited one contradicts: its twin, and the other branches of a union.
-fn displace(at: &At<'_>, object: &Object, edited: &Field, prior: &Value, planned: &mut Value) {
+pub(super) fn displace(at: &At<'_>, object: &Object, edited: &Field, prior: &Value, planned: &mut Value) {
     let is_switch = is_blank(&edited.node, prior.get(&edited.attribute));
     for other in object.fields.iter().filter(|other| !other.node.traits.create_only && !other.node.traits.read_only) {
         let configured = at.ours.get(&other.attribute);
@@ -166,7 +179,7 @@ fn displace(at: &At<'_>, object: &Object, edited: &Field, prior: &Value, planned
         if !is_unset || is_blank(&other.node, prior.get(&other.attribute)) {
             continue;
         }
-        if object.twin_of(&edited.property) == Some(&other.property) && configured.is_null() {
+        if object.are_twins(&edited.property, &other.property) && configured.is_null() {
             planned.set(other.attribute.clone(), Value::Unknown);
         } else if is_switch && object.are_rivals(&edited.property, &other.property) {
             // A configured value that is not known yet may turn out null, and leave the old branch as it is.

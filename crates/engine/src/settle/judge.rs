@@ -7,7 +7,7 @@ use super::walk::{Sides, Walk};
 use crate::at::At;
 use crate::blank::{is_blank, is_zero};
 use crate::digest::Digest;
-use crate::equivalence::{Blind, documents, explanation, flips_a_scalar, resembles};
+use crate::equivalence::{Blind, documents, explanation, is_default, loses_something, resembles};
 use crate::memory::Fact;
 use crate::refresh::echo;
 
@@ -51,8 +51,25 @@ impl Walk<'_> {
         }
         if !is_quiet {
             tracing::debug!(path = %at.path(), is_absent, "remembered as an echo");
-            self.has_new_absence |= is_absent;
+            self.may_be_stale |= is_absent || self.was_there_before(node, Digest::of(node, live));
             self.learnt.push(at.path());
+        }
+    }
+
+    /// A deleted argument that comes back unchanged may be at its default, so it is named but not planned again.
+    pub(super) fn judge_removal(&mut self, at: &At<'_>, sides: Sides<'_>) {
+        let node = at.node;
+        let is_deleted = self.judges
+            && sides.config.is_null()
+            && !at.ancestry().any(At::is_item)
+            && self.old.knows(at.place, Fact::Owned);
+        if is_deleted
+            && !is_blank(node, sides.live)
+            && !is_default(node, sides.live)
+            && Digest::of(node, sides.live) == Digest::of(node, sides.prior)
+        {
+            self.stayed.push(at.path());
+            self.may_be_stale = true;
         }
     }
 
@@ -91,7 +108,7 @@ impl Walk<'_> {
         let is_same_number = Number::parse(ours).is_some_and(|number| Some(number) == Number::parse(theirs));
         let is_another_choice = (is_member(ours) && is_member(theirs)) || (is_scalar(ours) && is_scalar(theirs));
         if (is_another_choice && !looks_alike && !is_same_number)
-            || documents(node, sent, live).is_some_and(|(ours, theirs)| flips_a_scalar(&ours, &theirs))
+            || documents(node, sent, live).is_some_and(|(ours, theirs)| loses_something(&ours, &theirs))
         {
             return false;
         }
@@ -130,7 +147,9 @@ impl Walk<'_> {
             return;
         }
         let is_first_try = !self.old.knows(at.place, Fact::Owned);
-        if is_first_try || !self.was_there_before(at.node, Digest::of(at.node, sides.live)) {
+        let is_as_before = self.was_there_before(at.node, Digest::of(at.node, sides.live));
+        if is_first_try || !is_as_before {
+            self.may_be_stale |= is_as_before;
             self.new.learn(at.place, Fact::Reordered);
             self.learnt.push(at.path());
         } else {

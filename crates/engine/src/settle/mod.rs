@@ -44,8 +44,8 @@ pub struct Settled {
     pub memory: Memory,
     /// The read disagrees with what was sent. It may only be stale, so another is worth a try.
     pub is_in_doubt: bool,
-    /// The read lacks a value that was sent for the first time. It may only be late.
-    pub has_new_absence: bool,
+    /// Something new was learnt from an answer that a stale read would give too.
+    pub may_be_stale: bool,
     /// Warnings.
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -80,7 +80,7 @@ impl Applied<'_> {
         Settled {
             state: state.unknowns_as_null(),
             is_in_doubt: !walk.not_taken.is_empty(),
-            has_new_absence: walk.has_new_absence,
+            may_be_stale: walk.may_be_stale,
             diagnostics: warnings(&walk),
             memory: walk.new,
         }
@@ -137,6 +137,12 @@ fn warnings(walk: &Walk<'_>) -> Vec<Diagnostic> {
             "AWS did not take a value",
             "did not come back as sent, though the request succeeded. The next plan will show the difference. Check \
              that the service supports the value; if it only spells it its own way, use that spelling.",
+        ),
+        (
+            &walk.stayed,
+            "AWS kept a removed value",
+            "came back as before, though the update removed it. Either that is AWS's default, or AWS ignored the \
+             removal. It is no longer managed; to change it, set it, to an empty value if need be.",
         ),
         (
             &walk.moved,

@@ -6,15 +6,15 @@ use cfn_model::{Array, Kind, Node, Object, Order};
 use tf_core::{Path, Value};
 
 use super::is_respellable;
-use crate::Memory;
 use crate::at::{At, key_of};
 use crate::blank::{is_blank, is_overruled, is_void};
 use crate::codec::decode;
 use crate::digest::Digest;
-use crate::equivalence::{Blind, explanation, transforms_into};
+use crate::equivalence::{Blind, explanation, resembles, transforms_into};
 use crate::matcher::{Fit, Pairs, pair, pair_with_read};
 use crate::memory::Fact;
-use crate::refresh::{extra, extra_entry, readable};
+use crate::refresh::{echo, extra, extra_entry, readable};
+use crate::{Memory, Origin};
 
 /// The values that stand beside the planned one.
 #[derive(Clone, Copy)]
@@ -40,18 +40,19 @@ pub(super) struct Walk<'m> {
     pub judges: bool,
     /// Every value of the read before the update, by node.
     before: HashSet<(*const Node, Digest)>,
-    pub has_new_absence: bool,
+    pub may_be_stale: bool,
     pub learnt: Vec<Path>,
     pub not_taken: Vec<Path>,
+    pub stayed: Vec<Path>,
     pub moved: Vec<Path>,
     pub misfits: Vec<Path>,
 }
 
 impl<'m> Walk<'m> {
     pub fn new(old: &'m Memory, is_create: bool, judges: bool) -> Self {
-        let [learnt, not_taken, moved, misfits] = Default::default();
+        let [learnt, not_taken, stayed, moved, misfits] = Default::default();
         let (new, before) = (old.without_facts(), HashSet::new());
-        Self { old, new, is_create, judges, before, has_new_absence: false, learnt, not_taken, moved, misfits }
+        Self { old, new, is_create, judges, before, may_be_stale: false, learnt, not_taken, stayed, moved, misfits }
     }
 
     pub fn note_before(&mut self, node: &Node, value: &Value) {
@@ -83,7 +84,10 @@ impl<'m> Walk<'m> {
                 // The default was sent, and hashicorp/awscc expects it in state.
                 return node.default.as_ref().map(|default| decode(node, default)).unwrap_or_default();
             }
-            Value::Unknown => return readable(node, sides.live),
+            Value::Unknown => {
+                self.judge_removal(at, sides);
+                return readable(node, sides.live);
+            }
             _ => {}
         }
         let judges = self.judges;
@@ -109,6 +113,13 @@ impl<'m> Walk<'m> {
                 if is_owned && is_respellable(node, sides.config) {
                     self.new.learn(at.place, Fact::Configured(Digest::of(node, sides.config)));
                 }
+                // What an import's plan took as equal stays so.
+                let guess = echo(&configured, planned);
+                let is_guess = || self.old.origin == Origin::Imported && resembles(node, sides.config, planned);
+                if node.traits.create_only && sides.config != planned && (is_guess() || self.old.knows(at.place, guess))
+                {
+                    self.new.learn(at.place, guess);
+                }
                 self.judge(at, sides);
                 planned.clone()
             }
@@ -127,6 +138,12 @@ impl<'m> Walk<'m> {
                 true => at.ours.get(&field.attribute).clone().unknowns_as_null(),
                 false => self.value(&at.member(field), sides.get(&field.attribute)),
             };
+            if at.is_item() && sides.config.get(&field.attribute).is_null() && !is_blank(&field.node, &member) {
+                let (place, fact) = (at.member(field).place, Fact::Filled(Digest::of(&field.node, &member)));
+                if at.ours.get(&field.attribute).is_unknown() || self.old.knows(place, fact) {
+                    self.new.learn(place, fact);
+                }
+            }
             state.set(field.attribute.clone(), member);
         }
         if at.node.traits.marker && sides.live.is_null() {
@@ -164,8 +181,11 @@ impl<'m> Walk<'m> {
         if self.judges && !array.is_bag {
             for added in to_live.unpaired().map(|index| &live[index]) {
                 let digest = Digest::of(item, added);
-                let is_new =
-                    !self.was_there_before(item, digest) && !self.was_dropped(array, added, sides.prior, &to_prior);
+                // Beside elements that the service has returned as they were, one with no key is someone's doing.
+                let may_be_added = key_of(array, added).is_some() || !self.old.knows(at.place, Fact::Owned);
+                let is_new = may_be_added
+                    && !self.was_there_before(item, digest)
+                    && !self.was_dropped(array, added, sides.prior, &to_prior);
                 self.judge_extra(at, sides, extra(array, added), is_new);
             }
         }

@@ -37,6 +37,7 @@ pub fn validate(model: &Model, config: &Config) -> Vec<Diagnostic> {
         Verdict::Invalid => Some(finding.error()),
         Verdict::Unreadable => None,
         Verdict::Miss => Some(finding.warning("AWS's current schema is consulted at plan, and has the last word.")),
+        Verdict::Overridden => Some(finding.warning("Only the first is sent. Delete the other.")),
         Verdict::Doubt => Some(finding.warning("The value is sent anyway, and AWS decides.")),
     });
     diagnostics.extend(reported);

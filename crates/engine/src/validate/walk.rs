@@ -21,6 +21,8 @@ pub(super) enum Verdict {
     Miss,
     /// Never certain.
     Doubt,
+    /// It will not get the chance: one of the values is left out.
+    Overridden,
 }
 
 pub(super) struct Finding {
@@ -96,6 +98,17 @@ impl Walk {
             let member = at.ours.get(&field.attribute);
             member.is_wholly_known() && !is_blank(&field.node, member) && !is_overruled(object, field, at.ours)
         };
+        for [kept, dropped] in object.twins.iter().filter(|_| object.refuses_twins) {
+            let path = |name| at.node.property(name).filter(is_set).map(|field| at.member(field).path());
+            if let (Some(kept), Some(dropped)) = (path(kept), path(dropped)) {
+                self.report(
+                    at,
+                    Verdict::Overridden,
+                    "Conflicting arguments",
+                    format!("AWS takes `{kept}` or `{dropped}`, not both."),
+                );
+            }
+        }
         let in_a_branch = |field: &&Field| object.is_alternative(&field.property);
         let set: Vec<_> = object.fields.iter().filter(in_a_branch).filter(is_set).collect();
         let has = |name: &std::sync::Arc<str>| set.iter().any(|field| field.property == *name);

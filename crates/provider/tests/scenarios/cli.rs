@@ -193,7 +193,8 @@ impl Cli {
         Err(format!("{what} contradicts the plan at {}: {:?} became {:?}", violation.path, at(planned), at(actual)))
     }
 
-    async fn submit(&mut self, planned: Instance, config: Value) -> Failing<()> {
+    /// Applies a plan with this configuration, to which the CLI has not applied `ignore_changes`.
+    pub async fn submit(&mut self, planned: Instance, config: Value) -> Failing<()> {
         let request = ApplyRequest {
             type_name: self.type_name(),
             prior: self.stored.state.clone(),

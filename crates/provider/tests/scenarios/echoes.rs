@@ -144,3 +144,43 @@ async fn an_answer_that_does_not_fit_keeps_the_prior_value() {
     assert_eq!(cli.would(&config).await, Verb::Nothing);
     assert!(cli.warned("a value for `delay_seconds` that does not fit"));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_rule_that_was_opened_keeps_what_the_service_filled_in_and_not_what_a_person_did() {
+    let mut cli = given("AWS::EC2::SecurityGroup").await;
+    let mut fills = true;
+    cli.on_write(move |model| {
+        if std::mem::take(&mut fills) {
+            model["SecurityGroupIngress"][0]["Description"] = "filled".into();
+        }
+    });
+    let rule = json!({"ip_protocol": "tcp", "from_port": 22, "to_port": 22, "source_security_group_id": "sg-1"});
+    let config = json!({"group_description": "d", "security_group_ingress": [rule]});
+    cli.converge(&config).await;
+    let closed = cli.live();
+    cli.tamper(|live| {
+        let rule = live["SecurityGroupIngress"][0].as_object_mut().unwrap();
+        rule.remove("SourceSecurityGroupId");
+        rule.insert("CidrIp".into(), "0.0.0.0/0".into());
+    });
+    cli.converge(&config).await;
+    assert_eq!(cli.live(), closed);
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_edit_of_a_scalars_type_in_json_is_sent() {
+    let mut cli = given("AWS::Events::Rule").await;
+    cli.converge(&json!({"event_pattern": {"status": ["200"]}})).await;
+    cli.converge(&json!({"event_pattern": {"status": [200]}})).await;
+    assert_eq!(cli.live()["EventPattern"], json!({"status": [200]}));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_dropped_statement_is_no_respelling() {
+    let mut cli = given("AWS::S3::BucketPolicy").await;
+    cli.on_write(|model| _ = model["PolicyDocument"]["Statement"].as_array_mut().unwrap().pop());
+    let statement = |effect: &str| json!({"Effect": effect, "Action": "s3:*", "Resource": "*"});
+    let config = json!({"bucket": "b", "policy_document": {"Statement": [statement("Allow"), statement("Deny")]}});
+    cli.apply(&cli.attributes(&config)).await.unwrap();
+    assert_eq!(cli.would(&config).await, Verb::Update);
+}

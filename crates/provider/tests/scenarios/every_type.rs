@@ -96,7 +96,9 @@ impl Life {
 
     async fn live(&mut self, mut model: Json) -> Failing<()> {
         self.stage = "create".into();
-        self.converge(&Json::Null, &model).await?;
+        if !self.converge(&Json::Null, &model).await? {
+            return self.cli.destroy().await;
+        }
         let schema = Registry::builtin().schema(self.cli.model.type_name.as_str()).unwrap();
         for number in 0..EDITS {
             let Some(edited) = sample::edit(&schema, &model, self.rng.u64(..)) else { break };
@@ -137,6 +139,9 @@ impl Life {
         // An edit that such a service turns back into the value from before cannot be told from one that it ignored.
         let is_erratic = self.quirks.reorders_ordered || self.quirks.withholds;
         if is_erratic && !old.is_null() && self.cli.warnings.iter().any(|warning| warning.contains("did not take")) {
+            return Ok(false);
+        }
+        if self.cli.warnings.iter().any(|warning| warning.contains("Only the first is sent")) {
             return Ok(false);
         }
         let is_stranded = self.cli.sent(Action::Update).len() == patches

@@ -67,3 +67,23 @@ async fn an_identity_from_before_the_identifier_changed_still_finds_its_resource
     cli.refresh().await.unwrap();
     assert_eq!((cli.state()["id"].as_str(), cli.stored.identity.get("api_id").as_str()), (Some(&*ids[1]), Some("b")));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_likely_respelling_is_named_and_stays_accepted_after_an_update() {
+    let arn = "arn:aws:ec2:us-east-1:123456789012:vpc/vpc-1";
+    let mut cli = imported("AWS::EC2::Subnet", json!({"VpcId": arn})).await;
+    let subnet = |tags: Json| json!({"vpc_id": "vpc-1", "tags": tags});
+    assert_eq!(cli.converge(&subnet(Json::Null)).await, Verb::Nothing);
+    assert!(cli.warned("Spelt otherwise in AWS: `vpc_id`"));
+    assert_eq!(cli.converge(&subnet(json!([{"key": "k", "value": "v"}]))).await, Verb::Update);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_loose_transform_takes_no_other_version_or_key() {
+    let mut cli = imported(CLUSTER, json!({"DBClusterIdentifier": "shop", "EngineVersion": "16.10"})).await;
+    assert_eq!(cli.would(&json!({"engine_version": "16.1"})).await, Verb::Update);
+    let mut cli =
+        imported("AWS::EFS::FileSystem", json!({"KmsKeyId": "arn:aws:kms:us-east-1:123456789012:key/k1"})).await;
+    assert_eq!(cli.would(&json!({"kms_key_id": "k1"})).await, Verb::Nothing);
+    assert_eq!(cli.would(&json!({"kms_key_id": "k2"})).await, Verb::Replace);
+}

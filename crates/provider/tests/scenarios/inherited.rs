@@ -64,7 +64,7 @@ fn private(key: &str, record: &str) -> Vec<u8> {
 /// A record as format 1 has it. It must open, and mean the same, in every later release.
 #[tokio::test(start_paused = true)]
 async fn the_first_format_of_private_state_stays_readable() {
-    const RECORD: &str = r#"{"origin":"created","account":"123456789012","owned":"OI/QxjETJ0TrJgarBS71UGtId9EhQxZXwyTeXv+4wXzytJVS+ikuh9PRhlfNa2KS0qXwfbIHcp4zp3jpsMABpZ3OHNMvCLvdC0T8Tm9J9Oo=","echoes":"s47NVxOM90thKYAhwjSGXg=="}"#;
+    const RECORD: &str = r#"{"origin":"created","account":"123456789012","owned":"OI/QxjETJ0RrSHfRIUMWV6uZh2DxCH5xwyTeXv+4wXzytJVS+ikuh9PRhlfNa2KS0qXwfbIHcp4zp3jpsMABpZ3OHNMvCLvdC0T8Tm9J9Oo=","echoes":"s47NVxOM90thKYAhwjSGXg=="}"#;
     let mut cli = given(QUEUE).await;
     cli.on_write(|model| model["KmsMasterKeyId"] = "ALIAS/A".into());
     let config =

@@ -1,6 +1,7 @@
 //! Deleting an argument removes its value, and never replaces the resource. What was never set is left alone.
 
 use serde_json::{Value as Json, json};
+use tf_core::Value;
 
 use crate::cli::Verb;
 use crate::scenario::{QUEUE, given};
@@ -16,13 +17,16 @@ async fn only_what_was_configured_is_removed() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_create_only_value_stays_whether_it_is_deleted_or_emptied() {
+async fn a_create_only_value_stays_when_it_is_deleted_and_the_plan_says_so() {
     let mut cli = given("AWS::ElastiCache::ServerlessCache").await;
     let cache = |subnets: Json| json!({"serverless_cache_name": "c", "engine": "redis", "subnet_ids": subnets});
     cli.converge(&cache(json!(["a", "b"]))).await;
     assert_eq!(cli.would(&cache(Json::Null)).await, Verb::Nothing);
-    assert_eq!(cli.would(&cache(json!([]))).await, Verb::Nothing);
-    assert_eq!(cli.would(&cache(json!(["a"]))).await, Verb::Replace);
+    assert!(cli.warned("Deleted or emptied in the configuration: `subnet_ids`"));
+    assert_eq!(cli.would(&cache(json!([]))).await, Verb::Replace);
+
+    cli.on_write(|model| model["SubnetIds"] = json!(["default"]));
+    assert_eq!(cli.converge(&cache(json!([]))).await, Verb::Replace);
 }
 
 fn bucket(rules: Json) -> Json {
@@ -55,4 +59,24 @@ async fn a_write_only_value_is_removed_by_an_update_that_leaves_it_out() {
     cli.converge(&json!({"access_control": "Private", "versioning_configuration": {"status": "Enabled"}})).await;
     cli.converge(&json!({"versioning_configuration": {"status": "Enabled"}})).await;
     assert_eq!(cli.live().get("AccessControl"), None);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_removal_that_the_service_ignores_is_named() {
+    let mut cli = given(QUEUE).await;
+    cli.converge(&json!({"delay_seconds": 5})).await;
+    cli.cloud.service().inject(sandbox::Action::Update, sandbox::Fault::Ignore, 1);
+    cli.converge(&json!({})).await;
+    assert!(cli.warned("`delay_seconds` came back as before"));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_member_that_turns_out_null_agrees_with_its_plan() {
+    let mut cli = given("AWS::S3::Bucket").await;
+    cli.converge(&json!({"logging_configuration": {"destination_bucket_name": "logs"}})).await;
+    let early =
+        Value::object([("logging_configuration", Value::object([("destination_bucket_name", Value::Unknown)]))]);
+    let change = cli.plan(&early).await.unwrap();
+    cli.carry_out(&change, &cli.attributes(&json!({"logging_configuration": {}}))).await.unwrap();
+    assert_eq!(cli.live().get("LoggingConfiguration"), None);
 }

@@ -56,3 +56,13 @@ async fn a_message_from_aws_that_quotes_a_secret_is_redacted() {
         assert!(error.contains("(sensitive value) is weak") && !error.contains("do-not-print"), "{error}");
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_version_under_ignore_changes_sends_no_secret() {
+    let mut cli = given(SECRET).await;
+    let secret = |version: u8, description: &str| json!({"secret_string_wo": VALUE, "secret_string_wo_version": version, "description": description});
+    cli.converge(&secret(1, "first")).await;
+    let change = cli.plan(&cli.attributes(&secret(1, "second"))).await.unwrap();
+    cli.submit(change.planned, cli.attributes(&secret(2, "second"))).await.unwrap();
+    assert_eq!(cli.patches(), [json!([{"op": "replace", "path": "/Description", "value": "second"}])]);
+}
