@@ -31,6 +31,9 @@ pub struct Row {
     pub foreign_arn: bool,
     pub needs: Option<String>,
     pub note: Option<String>,
+    /// Values of the source's attributes that the target cannot have.
+    #[serde(default)]
+    pub unless: BTreeMap<String, String>,
 }
 
 /// The types that can move, by their names in hashicorp/aws.
@@ -80,6 +83,11 @@ impl Row {
     fn carry<'s>(&'static self, stored: &'s Json, target: &Model) -> Result<Moved<'s>, String> {
         if let Some(needed) = self.needs.as_ref().filter(|needed| text(stored, needed).is_none()) {
             return Err(format!("Without `{needed}` it is another kind of resource. {BY_IMPORT}"));
+        }
+        if let Some((name, value)) = self.unless.iter().find(|(name, value)| stored[name.as_str()] == value.as_str()) {
+            return Err(format!(
+                "Cloud Control cannot manage one whose `{name}` is {value:?}. Leave it with hashicorp/aws."
+            ));
         }
         let id = self.id.iter().find_map(|form| filled(form, stored)).ok_or_else(|| {
             let forms = self.id.join(" or ");

@@ -66,3 +66,12 @@ fn a_source_that_is_not_the_whole_target_is_refused() {
         carried(attachment, "awscc_networkmanager_core_network", &stored).is_err_and(|why| why.contains("only a part"))
     );
 }
+
+#[test]
+fn an_encrypted_parameter_is_not_moved_to_a_type_that_would_show_its_value() {
+    let moved = |kind: &str| {
+        carried("aws_ssm_parameter", "awscc_ssm_parameter", &json!({ "name": "p", "type": kind })).map(drop)
+    };
+    assert_eq!(moved("String"), Ok(()));
+    assert!(moved("SecureString").is_err_and(|why| why.contains("SecureString")));
+}
