@@ -27,7 +27,7 @@ pub enum DocumentError {
     #[error("its `primaryIdentifier` is missing or names a property that it does not declare")]
     NoIdentifier,
     /// Two properties want one attribute name.
-    #[error("two of its properties would both be the attribute `{0}`; give one another `name` in the overrides")]
+    #[error("it would have two attributes called `{0}`; give the property another `name` in the overrides")]
     NameClash(String),
     /// The catalog's copy cannot be read.
     #[error("its entry in the catalog is damaged; run `terraform-provider-awscc schemas update` again")]

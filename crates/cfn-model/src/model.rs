@@ -155,7 +155,8 @@ impl Model {
             let mut names = node.innermost().fields().iter().map(|field| &field.attribute);
             names.find(|name| name.is_empty() || !seen.insert(Arc::clone(name))).map(ToString::to_string)
         };
-        let mut clash = repeated(&self.root);
+        let reserved = naming::RESERVED.into_iter().find(|name| self.root.attribute(name).is_some());
+        let mut clash = reserved.map(str::to_owned).or_else(|| repeated(&self.root));
         self.root.visit_fields(&mut |chain| clash = clash.take().or_else(|| repeated(&chain.last()?.node)));
         clash
     }

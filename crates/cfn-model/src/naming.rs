@@ -89,6 +89,10 @@ pub fn snake_case(name: &str) -> String {
     snake
 }
 
+/// The names that the CLI or the provider gives a meaning of its own in every resource.
+pub(crate) const RESERVED: [&str; 8] =
+    ["count", "depends_on", "for_each", "id", "lifecycle", "provider", "tags_all", "timeouts"];
+
 /// The attribute for a top-level property, which must avoid the names that the CLI and the provider reserve.
 pub(crate) fn top_level_attribute(type_name: &TypeName, property: &str) -> String {
     let name = snake_case(property);
@@ -96,8 +100,7 @@ pub(crate) fn top_level_attribute(type_name: &TypeName, property: &str) -> Strin
         "id" => format!("{}_id", snake_case(type_name.thing())),
         "provider" => "provider_name".into(),
         "lifecycle" => "lifecycle_config".into(),
-        "count" => "count_value".into(),
-        "depends_on" | "for_each" | "timeouts" | "tags_all" => name + "_value",
+        reserved if RESERVED.contains(&reserved) => name + "_value",
         _ => name,
     }
 }

@@ -117,6 +117,10 @@ impl Catalog {
                     "no type is called {pattern:?}; use the registry's name, such as \"AWS::SQS::Queue\""
                 ));
             }
+            let renames = entry.name.is_some();
+            if let Some(error) = named().filter(|_| renames).find_map(|known| self.model(known.type_name).err()) {
+                return fail(error.to_string());
+            }
             let models = || named().filter_map(|known| self.model(known.type_name).ok().flatten());
             if let Some(path) = entry.paths.iter().find(|path| !models().any(|model| has_path(&model, path))) {
                 return fail(format!("no property is at {path:?}; use the registry's names, such as \"Code/S3Key\""));
@@ -143,6 +147,14 @@ mod tests {
     #[test]
     fn every_built_in_override_matches_something() {
         Catalog::builtin().check_overrides(crate::overrides::builtin()).unwrap();
+    }
+
+    #[test]
+    fn a_reserved_name_is_refused() {
+        let text = "[[override]]\ntypes = ['AWS::SQS::Queue']\npaths = ['QueueName']\nname = 'id'\nreason = 'r'\n";
+        let catalog = Catalog::new(None, Overrides::extended(text).unwrap());
+        let error = catalog.check_overrides(&catalog.overrides().project).unwrap_err();
+        assert!(error.to_string().contains("two attributes called `id`"), "{error}");
     }
 
     #[test]

@@ -152,7 +152,7 @@ fn what_would_stop_the_provider_from_loading_is_left_out() {
         (named("AWS::SQS::Queues"), "awscc_sqs_queues belongs to AWS::SQS::Queue"),
         (named("AWS::Acme::ShopWidget"), "belongs to Acme::Shop::Widget"),
         (widget(json!({ "3D": {} })), "cannot start with a digit"),
-        (widget(json!({ "VpcId": {}, "VPCId": {} })), "both be the attribute `vpc_id`"),
+        (widget(json!({ "VpcId": {}, "VPCId": {} })), "two attributes called `vpc_id`"),
         (other_identifier, "identity awscc_acme_shop_widget.key"),
     ] {
         let refusal = project.update(&document).unwrap_err().to_string();
