@@ -14,7 +14,15 @@ fn only(name: &str) -> Quirks {
 #[test]
 fn each_quirk_of_a_read_has_its_own_switch_and_is_repeatable() {
     let reads = |quirks| -> Vec<Value> {
-        let types = ["Lambda::Function", "IAM::Role", "RDS::DBCluster", "ElasticLoadBalancingV2::TargetGroup"];
+        let types = [
+            "Lambda::Function",
+            "IAM::Role",
+            "RDS::DBCluster",
+            "ElasticLoadBalancingV2::TargetGroup",
+            "Glue::Job",
+            "Bedrock::Agent",
+            "AppRunner::Service",
+        ];
         let mut service = service(quirks);
         let mut read = |name: String, seed| {
             made(&mut service, &name, sample::rich(&Registry::builtin().schema(&name).unwrap(), seed).unwrap())
