@@ -37,6 +37,19 @@ impl Cli {
         self.name().contains("tofu")
     }
 
+    /// Whether it is Terraform 1.14 or later, which has `query` and resource identity.
+    pub fn can_query(&self) -> bool {
+        let output = Command::new(&self.path).args(["version", "-json"]).env("CHECKPOINT_DISABLE", "1").output();
+        let version: serde_json::Value =
+            output.ok().and_then(|output| serde_json::from_slice(&output.stdout).ok()).unwrap_or_default();
+        let numbers = version["terraform_version"]
+            .as_str()
+            .unwrap_or_default()
+            .split('.')
+            .map_while(|number| number.parse::<u32>().ok());
+        !self.is_tofu() && numbers.ge([1, 14])
+    }
+
     /// Its name as a command.
     pub fn name(&self) -> &str {
         self.path.file_stem().and_then(|name| name.to_str()).unwrap_or_default()

@@ -30,11 +30,11 @@ pub struct Options {
 pub fn run(options: &Options) -> anyhow::Result<()> {
     let ours = options.provider.optimised()?;
     let peer = options.peer.as_ref().map(|path| path.canonicalize()).transpose()?;
-    let is_tofu = testbed::Cli::find()?.is_tofu();
+    let can_query = testbed::Cli::find()?.can_query();
     let is_chosen =
         |scenario: &&Scenario| options.only.is_empty() || options.only.iter().any(|name| name == scenario.name);
-    let chosen: Vec<_> = SCENARIOS.iter().filter(is_chosen).filter(|each| !(is_tofu && each.needs_terraform)).collect();
-    ensure!(!chosen.is_empty(), "those scenarios need Terraform; set AWSCC_TEST_CLI=terraform");
+    let chosen: Vec<_> = SCENARIOS.iter().filter(is_chosen).filter(|each| can_query || !each.queries).collect();
+    ensure!(!chosen.is_empty(), "those scenarios need Terraform 1.14; set AWSCC_TEST_CLI=terraform");
 
     writeln!(
         io::stdout(),

@@ -12,11 +12,11 @@ pub struct Scenario {
     pub name: &'static str,
     pub prepare: fn(&mut Workspace) -> Command,
     pub peer_can: bool,
-    pub needs_terraform: bool,
+    pub queries: bool,
 }
 
 const fn shared(name: &'static str, prepare: fn(&mut Workspace) -> Command) -> Scenario {
-    Scenario { name, prepare, peer_can: true, needs_terraform: false }
+    Scenario { name, prepare, peer_can: true, queries: false }
 }
 
 /// A feature that hashicorp/awscc lacks, or a size that it takes many minutes over.
@@ -82,7 +82,7 @@ pub const SCENARIOS: &[Scenario] = &[
         )
     }),
     Scenario {
-        needs_terraform: true,
+        queries: true,
         ..shared("query_1000", |tf| {
             let list =
                 "list \"awscc_logs_log_group\" \"all\" {\nprovider = awscc\ninclude_resource = true\nlimit = 1000\n}";

@@ -72,8 +72,7 @@ fn plural_data_sources() {
 #[test]
 fn query() {
     let workspace = applied("query");
-    // OpenTofu has no such command.
-    if !workspace.cli.is_tofu() {
+    if workspace.cli.can_query() {
         workspace.ok(&["query", "-generate-config-out=found.tf"]).says("audit").never_says("web");
         assert!(workspace.read_file("found.tf").contains("365"));
     }

@@ -47,7 +47,7 @@ fn import_by_id_and_by_identity_and_the_data_source() {
     let workspace = workspace();
     workspace.cloud().put(REGION, GROUP, json!({"LogGroupName": "a@b", "RetentionInDays": 7})).unwrap();
     let by =
-        if workspace.cli.is_tofu() { r#"id = "a@b@us-east-1""# } else { r#"identity = { log_group_name = "a@b" }"# };
+        if !workspace.cli.can_query() { r#"id = "a@b@us-east-1""# } else { r#"identity = { log_group_name = "a@b" }"# };
     let data = r#"data "awscc_logs_log_group" "this" { id = "a@b" }"#;
     workspace.converge(&format!("import {{\nto = {THIS}\n{by}\n}}\n{}{data}", group("")));
     assert_eq!(workspace.attributes(THIS)["retention_in_days"], 7);
