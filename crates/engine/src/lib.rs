@@ -2,6 +2,7 @@
 //!
 //! One apply goes through [`validate`], [`plan`], [`patch`] and [`settle`]; every later plan starts with [`refresh`].
 
+mod arn;
 mod at;
 mod blank;
 pub mod codec;
@@ -19,9 +20,11 @@ pub mod refresh;
 pub mod settle;
 mod states;
 mod tags;
+mod twins;
 pub mod upgrade;
 pub mod validate;
 
+pub use arn::Arn;
 pub use json_text::MAX_JSON_DEPTH;
 pub use memory::{Memory, MemoryError, Origin};
 pub use states::{Config, Live, Planned, Prior};

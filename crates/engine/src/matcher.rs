@@ -61,10 +61,10 @@ impl Pairs {
         self.partners.iter().flatten().fold(Digest::default(), |order, partner| order.and(Digest(partner.index as u64)))
     }
 
-    /// Parts the pairs that fail the test.
-    pub fn retain(&mut self, mut keep: impl FnMut(Partner) -> bool) {
+    /// Parts the leftover pairs in which their element, given by its index, may be someone else's.
+    pub fn part_leftovers(&mut self, is_foreign: impl Fn(usize) -> bool) {
         for slot in &mut self.partners {
-            if let Some(partner) = slot.take_if(|partner| !keep(*partner)) {
+            if let Some(partner) = slot.take_if(|partner| partner.fit == Fit::Leftover && is_foreign(partner.index)) {
                 self.taken[partner.index] = false;
             }
         }

@@ -8,10 +8,10 @@ use crate::blank::{is_blank, is_overruled, is_void};
 use crate::codec::decode;
 use crate::digest::Digest;
 use crate::equivalence::{Blind, explanation, transforms_into};
-use crate::matcher::{Fit, pair_with_read};
+use crate::matcher::pair_with_read;
 use crate::memory::Fact;
 use crate::tags::{self, TAGS_ALL, Tags};
-use crate::{Live, Memory, Origin, Prior, TagPolicy};
+use crate::{Live, Memory, Origin, Prior, TagPolicy, twins};
 
 /// The outcome of a refresh.
 #[derive(Debug)]
@@ -39,7 +39,7 @@ pub fn refresh(
     let misfits = walk.misfits;
 
     for twin in &model.twins {
-        if !prior.get(&twin.version).is_null() || memory.knows(Digest::default().and_text(&twin.value), Fact::Owned) {
+        if !prior.get(&twin.version).is_null() || memory.knows(twins::place(twin), Fact::Owned) {
             state.take(&twin.attribute);
         }
     }
@@ -188,7 +188,7 @@ impl Walk<'_> {
             is_our_bag || (memory.has_echoes() && memory.knows(at.place, extra(array, &returned[index])))
         };
         let mut pairs = pair_with_read(array, prior, returned);
-        pairs.retain(|partner| partner.fit != Fit::Leftover || !is_the_services(self.memory, partner.index));
+        pairs.part_leftovers(|index| is_the_services(self.memory, index));
 
         // Each element with its place in the read. One that is never returned stays behind its predecessor.
         let mut elements = Vec::<(usize, Value)>::new();

@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use engine::Arn;
 use tf_core::{Function, FunctionError, Parameter, Type, Value};
-
-use crate::arn::Arn;
 
 const ARN_PARTS: [&str; 5] = ["partition", "service", "region", "account_id", "resource"];
 

@@ -3,7 +3,6 @@
 //! `rpc` takes each call from the CLI, and hands it to `resource`, `data_source` or `listing`.
 
 mod account;
-mod arn;
 mod block;
 mod compat;
 mod data_source;

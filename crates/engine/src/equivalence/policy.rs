@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use cfn_model::Json;
 
+use crate::Arn;
 use crate::json_text::scalar_text;
 
 /// A policy's parts, in which neither order nor repetition counts.
@@ -57,8 +58,8 @@ fn says_nothing(key: &str, value: &Json) -> bool {
 }
 
 fn root_account(arn: &str) -> Option<&str> {
-    match arn.split(':').collect::<Vec<_>>()[..] {
-        ["arn", _, "iam", "", account, "root"] => Some(account),
+    match Arn::parse(arn)? {
+        Arn { service: "iam", region: "", account, resource: "root", .. } => Some(account),
         _ => None,
     }
 }

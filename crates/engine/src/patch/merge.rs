@@ -114,9 +114,9 @@ impl Merge<'_> {
         let present = base.and_then(Json::as_array).map_or(&[][..], Vec::as_slice);
         let live: Vec<_> = present.iter().map(|element| decode(item, element)).collect();
         let mut to_prior = pair(array, planned, stored);
-        to_prior.retain(|partner| partner.fit != Fit::Leftover || !array.is_bag);
+        to_prior.part_leftovers(|_| array.is_bag);
         let mut to_live = pair_with_read(array, stored, &live);
-        to_live.retain(|partner| partner.fit != Fit::Leftover || !array.is_bag);
+        to_live.part_leftovers(|_| array.is_bag);
 
         let mut merged = Vec::<(Option<usize>, Json)>::new();
         let mut is_used = vec![false; present.len()];

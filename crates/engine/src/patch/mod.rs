@@ -7,6 +7,8 @@ mod diff;
 mod merge;
 mod sanitise;
 
+use std::collections::HashSet;
+
 use cfn_model::{Json, Model, Tagging};
 use serde_json::Map;
 use tf_core::Value;
@@ -16,20 +18,19 @@ use crate::at::At;
 use crate::codec::{Purpose, encode_even_if_empty};
 use crate::digest::Digest;
 use crate::memory::Fact;
-use crate::plan::twin_is_due;
 use crate::tags::{self, TAGS_ALL, Tags};
-use crate::{Config, Live, Memory, Planned, Prior, TagPolicy};
+use crate::{Config, Live, Memory, Planned, Prior, TagPolicy, twins};
 
 /// The desired state of a create.
 pub fn desired_state(model: &Model, config: &Config, policy: &TagPolicy) -> Json {
-    let sent = with_twins(model, config, config, Value::NULL);
+    let sent = twins::with_secrets(model, config, config, Value::NULL);
     let mut desired = encode_even_if_empty(&model.root, &sent, Purpose::Create).unwrap_or_else(|| Map::new().into());
     if let Some(tagging) = &model.tagging {
         let (mut defaults, own) = (policy.defaults.clone(), tags::read(tagging, &mut desired));
         defaults.retain(|key, _| !own.contains_key(key));
         tags::put(tagging, &mut desired, defaults, &Json::Null);
     }
-    sanitise::drop_twins(&model.root, &mut desired, &Json::Null);
+    sanitise::drop_twins(&model.root, &mut desired, &HashSet::new());
     desired
 }
 
@@ -51,16 +52,17 @@ impl Update<'_> {
         let root = &self.model.root;
         let base = self.base(live);
 
-        // What a read lacks is sent again only with a change, so the first pass leaves it out.
         let mut desired = self.desired(&base, true);
+        // What a read lacks is sent again only with a change, so the test for a change leaves it out.
         let is_visible = self.desired(&base, false) != base;
         if !is_visible && !self.drops_something_unseen(&base, &desired) {
             return None;
         }
         let configured = encode_even_if_empty(root, self.config, Purpose::Update).unwrap_or_default();
-        sanitise::drop_forbidden(root, &mut desired, &configured);
+        let written = sanitise::members_of(root, &configured);
+        sanitise::drop_forbidden(root, &mut desired, &configured, &written);
         sanitise::drop_rivals(root, &mut desired, &configured);
-        sanitise::drop_twins(root, &mut desired, &configured);
+        sanitise::drop_twins(root, &mut desired, &written);
         let mut operations = diff::operations(root, &base, &desired);
         if operations.is_empty() && !is_visible {
             operations.extend(diff::restatement(root, &base));
@@ -89,11 +91,8 @@ impl Update<'_> {
 
     fn desired(&self, base: &Json, resends: bool) -> Json {
         let Self { model, config, prior, memory, .. } = *self;
-        let planned = with_twins(model, self.planned, config, prior);
-        let mut stored = prior.0.clone();
-        for twin in model.twins.iter().filter(|twin| !config.get(&twin.value).is_null()) {
-            stored.take(&twin.attribute);
-        }
+        let planned = twins::with_secrets(model, self.planned, config, prior);
+        let stored = twins::without_secrets(model, config, prior);
         let retags = |tagging: &&Tagging| {
             let differs = |name: &str| planned.get(name) != prior.get(name);
             let is_unreadable = || model.root.attribute(&tagging.attribute).is_some_and(|f| f.node.traits.write_only);
@@ -140,16 +139,4 @@ fn keep_tags_if_equal(tagging: &Tagging, base: &Json, desired: &mut Json) {
     {
         members.insert(property.into(), tags.clone());
     }
-}
-
-/// The attributes with each write-only twin that is due in its secret's place.
-fn with_twins(model: &Model, attributes: &Value, config: &Value, prior: &Value) -> Value {
-    let mut sent = attributes.clone();
-    for twin in &model.twins {
-        let value = config.get(&twin.value);
-        if !value.is_null() && (prior.is_null() || twin_is_due(twin, value, attributes, prior)) {
-            sent.set(twin.attribute.clone(), value.clone());
-        }
-    }
-    sent
 }

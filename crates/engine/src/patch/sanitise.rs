@@ -9,7 +9,7 @@ use crate::codec::is_empty;
 use crate::digest::Digest;
 
 /// Every member of a configured document, by name and value.
-fn members_of(root: &Node, configured: &Json) -> HashSet<Digest> {
+pub(super) fn members_of(root: &Node, configured: &Json) -> HashSet<Digest> {
     let mut found = HashSet::new();
     each_object(root, &mut configured.clone(), &mut |_, members| {
         let is_scalar = |json: &Json| !json.is_object() && json.as_array().is_none_or(Vec::is_empty);
@@ -21,8 +21,7 @@ fn members_of(root: &Node, configured: &Json) -> HashSet<Digest> {
 }
 
 /// Drops the empty values that the schema forbids and the user did not write.
-pub(super) fn drop_forbidden(root: &Node, desired: &mut Json, configured: &Json) {
-    let written = members_of(root, configured);
+pub(super) fn drop_forbidden(root: &Node, desired: &mut Json, configured: &Json, written: &HashSet<Digest>) {
     each_object(root, desired, &mut |object, members| {
         // Touching a create-only value would be refused as well.
         for field in object.fields.iter().filter(|field| !field.required && !field.node.traits.create_only) {
@@ -93,8 +92,7 @@ pub(super) fn drop_rivals(root: &Node, desired: &mut Json, configured: &Json) {
 }
 
 /// Of two properties that the service refuses together, keeps the configured one, or else the first.
-pub(super) fn drop_twins(root: &Node, desired: &mut Json, configured: &Json) {
-    let written = members_of(root, configured);
+pub(super) fn drop_twins(root: &Node, desired: &mut Json, written: &HashSet<Digest>) {
     each_object(root, desired, &mut |object, members| {
         for [first, second] in object.twins.iter().filter(|_| object.refuses_twins) {
             let (Some(one), Some(other)) = (members.get(first), members.get(second)) else { continue };

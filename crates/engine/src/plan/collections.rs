@@ -24,7 +24,7 @@ impl Walk<'_> {
             return Outcome::same(at.ours);
         }
         let mut pairs = pair(array, config, stored);
-        pairs.retain(|partner| partner.fit != Fit::Leftover || !array.is_bag);
+        pairs.part_leftovers(|_| array.is_bag);
         // Apply pairs again once unknowns are known, and must not contradict this plan.
         let is_settled = pairs.is_by_key || at.ours.is_wholly_known();
 

@@ -6,7 +6,7 @@ mod notes;
 mod unset;
 mod walk;
 
-use cfn_model::{Model, Tagging, WriteOnlyTwin};
+use cfn_model::{Model, Tagging};
 use tf_core::{Diagnostic, Path, Value};
 
 use self::notes::unread_warning;
@@ -15,7 +15,7 @@ use self::walk::Walk;
 use crate::at::At;
 use crate::identifier::ID;
 use crate::tags::{self, TAGS_ALL};
-use crate::{Config, Memory, Origin, Planned, Prior, TagPolicy};
+use crate::{Config, Memory, Origin, Planned, Prior, TagPolicy, twins};
 
 /// What will happen to a resource.
 #[derive(Debug, Default)]
@@ -52,12 +52,10 @@ pub fn create(model: &Model, config: &Config, policy: &TagPolicy) -> Plan {
 
 /// Plans an existing resource: nothing, an update or a replacement.
 pub fn update(model: &Model, config: &Config, prior: &Prior, memory: &Memory, policy: &TagPolicy) -> Plan {
-    let mut stored = prior.0.clone();
+    let stored = twins::without_secrets(model, config, prior);
     let (mut twin_writes, mut replace) = (false, Vec::new());
-    for twin in model.twins.iter().filter(|twin| !config.get(&twin.value).is_null()) {
-        // Moving a secret to its twin takes it out of state, not off the resource.
-        stored.take(&twin.attribute);
-        if twin_is_due(twin, config.get(&twin.value), config, prior) {
+    for twin in twins::configured(model, config) {
+        if twins::is_due(twin, config.get(&twin.value), config, prior) {
             match model.root.attribute(&twin.attribute).is_some_and(|field| field.node.traits.create_only) {
                 true if !prior.get(&twin.attribute).is_null() => replace.push(Path::of(twin.attribute.clone())),
                 true if memory.origin == Origin::Imported => {}
@@ -107,12 +105,6 @@ pub fn update(model: &Model, config: &Config, prior: &Prior, memory: &Memory, po
             .extend((writes && memory.origin == Origin::Imported).then(|| unread_warning(model, config)).flatten());
     }
     Plan { state: Planned(state), replace, writes, diagnostics }
-}
-
-/// Whether an update sends this value of a write-only twin. The plan's version counts: `ignore_changes` holds in it.
-pub(crate) fn twin_is_due(twin: &WriteOnlyTwin, value: &Value, planned: &Value, prior: &Value) -> bool {
-    let stored = prior.get(&twin.attribute);
-    !value.is_null() && value != stored && (planned.get(&twin.version) != prior.get(&twin.version) || !stored.is_null())
 }
 
 fn plan_tags(

@@ -9,12 +9,11 @@ use tf_core::{Diagnostic, Path, Value};
 use self::walk::{Sides, Walk};
 use crate::at::At;
 use crate::codec::decode;
-use crate::digest::Digest;
 use crate::explain::list;
 use crate::memory::Fact;
 use crate::refresh::misfit;
 use crate::tags::{self, TAGS_ALL};
-use crate::{Config, Live, Memory, Origin, Planned, Prior, TagPolicy, json_text};
+use crate::{Config, Live, Memory, Origin, Planned, Prior, TagPolicy, json_text, twins};
 
 /// A create or an update that has been carried out.
 #[derive(Clone, Copy, Debug)]
@@ -63,8 +62,8 @@ impl Applied<'_> {
         let sides = Sides { live: &live, config, prior, is_lost: false };
         let mut state = walk.value(&At::root(&model.root, planned), sides);
 
-        for twin in model.twins.iter().filter(|twin| !config.get(&twin.value).is_null()) {
-            walk.new.learn(Digest::default().and_text(&twin.value), Fact::Owned);
+        for twin in twins::configured(model, config) {
+            walk.new.learn(twins::place(twin), Fact::Owned);
         }
         if let Some(tagging) = &model.tagging {
             self.settle_tags(tagging, after, &mut state, &mut walk);

@@ -11,7 +11,7 @@ use crate::blank::{is_blank, is_overruled, is_void};
 use crate::codec::decode;
 use crate::digest::Digest;
 use crate::equivalence::{Blind, explanation, resembles, transforms_into};
-use crate::matcher::{Fit, Pairs, pair, pair_with_read};
+use crate::matcher::{pair, pair_with_read};
 use crate::memory::Fact;
 use crate::refresh::{echo, extra, extra_entry, readable};
 use crate::{Memory, Origin};
@@ -156,15 +156,16 @@ impl<'m> Walk<'m> {
         let (item, planned, live) = (&*array.item, at.ours.elements(), sides.live.elements());
         let mut to_live = pair_with_read(array, planned, live);
         let is_the_services = |index: usize| array.is_bag || self.old.knows(at.place, extra(array, &live[index]));
-        to_live.retain(|partner| partner.fit != Fit::Leftover || !is_the_services(partner.index));
+        to_live.part_leftovers(is_the_services);
         let (to_prior, configured) =
             (pair(array, planned, sides.prior.elements()), self.own_elements(at, array, sides.config));
         let is_lost = sides.is_lost || !self.may_be_unreturned(at, sides);
 
         let mut state = Vec::with_capacity(planned.len());
         for (index, element) in planned.iter().enumerate() {
-            if is_void(item, &element.clone().unknowns_as_null()) {
-                state.push(element.clone().unknowns_as_null());
+            let known = element.clone().unknowns_as_null();
+            if is_void(item, &known) {
+                state.push(known);
                 continue;
             }
             let returned = to_live.partner(index, live);
@@ -179,13 +180,15 @@ impl<'m> Walk<'m> {
             state.push(self.value(&at.element(array, index, stored), sides));
         }
         if self.judges && !array.is_bag {
+            let dropped_keys: HashSet<_> =
+                to_prior.unpaired().filter_map(|index| key_of(array, &sides.prior.elements()[index])).collect();
             for added in to_live.unpaired().map(|index| &live[index]) {
                 let digest = Digest::of(item, added);
                 // Beside elements that the service has returned as they were, one with no key is someone's doing.
                 let may_be_added = key_of(array, added).is_some() || !self.old.knows(at.place, Fact::Owned);
                 let is_new = may_be_added
                     && !self.was_there_before(item, digest)
-                    && !self.was_dropped(array, added, sides.prior, &to_prior);
+                    && key_of(array, added).is_none_or(|key| !dropped_keys.contains(key));
                 self.judge_extra(at, sides, extra(array, added), is_new);
             }
         }
@@ -193,12 +196,6 @@ impl<'m> Walk<'m> {
             self.judge_order(at, sides, to_live.is_in_order());
         }
         Value::List(state)
-    }
-
-    /// Whether the plan removed an element with this key.
-    fn was_dropped(&self, array: &Array, element: &Value, prior: &Value, to_prior: &Pairs) -> bool {
-        key_of(array, element)
-            .is_some_and(|key| to_prior.unpaired().any(|i| key_of(array, &prior.elements()[i]) == Some(key)))
     }
 
     /// Remembers what was configured, and returns the configured element for each planned one.

@@ -4,6 +4,7 @@ use cfn_model::{Kind, Rules};
 use tf_core::Value;
 
 use super::walk::{Verdict, Walk};
+use crate::Arn;
 use crate::at::At;
 use crate::json_text::scalar_text;
 
@@ -57,8 +58,7 @@ pub(super) fn check(walk: &mut Walk, at: &At<'_>) {
 }
 
 fn is_arn(text: &str) -> bool {
-    matches!(text.splitn(6, ':').collect::<Vec<_>>()[..], ["arn", partition, service, _, _, resource]
-        if !partition.is_empty() && !service.is_empty() && !resource.is_empty())
+    Arn::parse(text).is_some_and(|arn| !arn.partition.is_empty() && !arn.service.is_empty() && !arn.resource.is_empty())
 }
 
 fn shorten(text: &str) -> String {

@@ -3,11 +3,10 @@
 use aws_compat::moves::{self, Moved};
 use cfn_model::{Catalog, Model};
 use engine::identifier::is_region;
-use engine::{Memory, Origin, TagPolicy};
+use engine::{Arn, Memory, Origin, TagPolicy};
 use tf_core::Diagnostic;
 use tf_plugin::{Answer, Instance, MoveRequest, Outcome};
 
-use crate::arn::Arn;
 use crate::resource::recall;
 
 pub(crate) fn move_state(

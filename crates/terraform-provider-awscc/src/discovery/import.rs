@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::fmt::{self, Write};
 use std::rc::Rc;
 
+use engine::Arn;
 use engine::identifier::split_region;
 
 use super::row::Row;
@@ -66,8 +67,8 @@ fn name_of(row: &Row) -> String {
 
 /// What tells an ARN or a URL from its neighbours.
 fn gist(part: &str) -> &str {
-    match part.strip_prefix("arn:").and_then(|rest| rest.splitn(5, ':').nth(4)) {
-        Some(resource) => resource.split_once(['/', ':']).map_or(resource, |(_, name)| name),
+    match Arn::parse(part) {
+        Some(Arn { resource, .. }) => resource.split_once(['/', ':']).map_or(resource, |(_, name)| name),
         None if part.starts_with("https://") => part.trim_end_matches('/').rsplit('/').next().unwrap_or(part),
         None => part,
     }

@@ -2,7 +2,8 @@
 
 /// The parts of `arn:partition:service:region:account:resource`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Arn<'a> {
+#[expect(missing_docs, reason = "the format says it")]
+pub struct Arn<'a> {
     pub partition: &'a str,
     pub service: &'a str,
     pub region: &'a str,
@@ -11,6 +12,7 @@ pub(crate) struct Arn<'a> {
 }
 
 impl<'a> Arn<'a> {
+    /// Splits an ARN. Any part may be empty, and the resource may hold colons.
     pub fn parse(text: &'a str) -> Option<Self> {
         match text.splitn(6, ':').collect::<Vec<_>>()[..] {
             ["arn", partition, service, region, account, resource] => {
