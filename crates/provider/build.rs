@@ -6,7 +6,7 @@ use std::path::Path;
 use std::{env, fs};
 
 use cfn_model::Catalog;
-use surface::Bundle;
+use tf_schema::Bundle;
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=build.rs");

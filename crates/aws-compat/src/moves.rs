@@ -99,7 +99,7 @@ impl Row {
                 *to.split('.').fold(&mut kept, |json, name| &mut json[name]) = value.clone();
             }
         }
-        let mut state = tf_core::json::decode_lenient(&kept, &surface::type_of(&target.root));
+        let mut state = tf_core::json::decode_lenient(&kept, &tf_schema::type_of(&target.root));
         state.set(ID, id.into());
 
         let (own, mut default_tags) = (tags(stored, "tags"), tags(stored, "tags_all"));

@@ -113,13 +113,13 @@ pub(crate) fn blocks(model: &Model) -> Vec<(Place, &str, Block)> {
     };
     let name = model.name.as_str();
     let mut blocks = vec![
-        (Place::Resource, name, surface::resource(model).block),
-        (Place::Data, name, surface::data_source(model).block),
-        (Place::Identity, name, Block::new(surface::identity(model).attributes.into_iter().map(part).collect())),
+        (Place::Resource, name, tf_schema::resource(model).block),
+        (Place::Data, name, tf_schema::data_source(model).block),
+        (Place::Identity, name, Block::new(tf_schema::identity(model).attributes.into_iter().map(part).collect())),
     ];
     if let Some(plural) = &model.plural_name {
-        blocks.push((Place::Data, plural, surface::plural_data_source(model).block));
-        blocks.push((Place::List, name, surface::list_resource(model).block));
+        blocks.push((Place::Data, plural, tf_schema::plural_data_source(model).block));
+        blocks.push((Place::List, name, tf_schema::list_resource(model).block));
     }
     blocks
 }

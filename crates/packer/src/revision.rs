@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use cfn_model::{DocumentError, Entry, Json, Model, Overrides, Pack, PackBuilder};
-use surface::Response;
+use tf_schema::Response;
 
 use crate::inventory::blocks;
 use crate::{Change, Inventory};

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Read};
 
 use cfn_model::{Catalog, PACK_FILE};
-use surface::{Bundle, Response};
 use tf_core::{Diagnostic, Function};
 use tf_plugin::Encoded;
 use tf_proto::{ServerCapabilities, metadata, schema};
+use tf_schema::{Bundle, Response};
 
 use crate::block;
 

@@ -14,23 +14,23 @@ pub(crate) struct Served {
 
 impl Served {
     pub fn resource_type(&self) -> Arc<Type> {
-        self.implied(0, surface::resource)
+        self.implied(0, tf_schema::resource)
     }
 
     /// The singular or the plural data source, whichever has this name.
     pub fn data_source_type(&self, name: &str) -> Arc<Type> {
         match name == self.model.name {
-            true => self.implied(1, surface::data_source),
-            false => self.implied(2, surface::plural_data_source),
+            true => self.implied(1, tf_schema::data_source),
+            false => self.implied(2, tf_schema::plural_data_source),
         }
     }
 
     pub fn list_type(&self) -> Arc<Type> {
-        self.implied(3, surface::list_resource)
+        self.implied(3, tf_schema::list_resource)
     }
 
     pub fn identity_type(&self) -> Arc<Type> {
-        self.types[4].get_or_init(|| surface::identity(&self.model).implied_type().into()).clone()
+        self.types[4].get_or_init(|| tf_schema::identity(&self.model).implied_type().into()).clone()
     }
 
     fn implied(&self, slot: usize, schema: fn(&Model) -> Schema) -> Arc<Type> {

@@ -24,7 +24,7 @@ fn every_attribute_has_a_place_in_the_twin_and_comes_back_from_it() {
         assert!(view.schema().block.check().is_empty(), "{}", view.name);
         let state = sample(&view.schema().block.implied_type());
         let twin = view.lower(&state);
-        let twin_type = surface::resource(&model(&catalog, view.twin)).block.implied_type();
+        let twin_type = tf_schema::resource(&model(&catalog, view.twin)).block.implied_type();
         assert_eq!(decode_lenient(&encode(&twin), &twin_type), twin, "{}", view.name);
 
         let in_state_alone = ["base_policy_document", "base_policy_regions", "create_base_policy", "timeouts"];

@@ -120,7 +120,7 @@ fn mutated_documents_are_refused_or_served_without_a_break() {
             model.root.visit_fields(&mut |chain| _ = chain[chain.len() - 1].node.innermost().on_the_wire());
             let after = Inventory::of(&model);
             assert_eq!(before.breaks_in(&after), [], "{document}");
-            assert_eq!(surface::resource(&model).block.check(), [], "{document}");
+            assert_eq!(tf_schema::resource(&model).block.check(), [], "{document}");
             before = after;
         }
     }

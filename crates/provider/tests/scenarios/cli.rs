@@ -47,7 +47,7 @@ pub struct Cli {
 impl Cli {
     pub async fn new(type_name: &str, quirks: Quirks, seed: u64) -> Self {
         let model = Catalog::builtin().build(type_name).unwrap().unwrap();
-        let (block, cloud) = (surface::resource(&model).block, TestCloud::new(quirks, seed));
+        let (block, cloud) = (tf_schema::resource(&model).block, TestCloud::new(quirks, seed));
         let provider = launch(&cloud, Value::Null).await;
         let (ty, stored) = (block.implied_type(), Instance::default());
         Self { cloud, model, provider, stored, is_tainted: false, warnings: Vec::new(), block, ty }

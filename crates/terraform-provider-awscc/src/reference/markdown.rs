@@ -51,7 +51,7 @@ pub fn subject(subject: &Subject, example: Option<&str>) -> String {
         page += "\nAdd `@` and a region's name to the id to import from another region than the provider's.\n";
         page += "\nIn place of `id`, an `identity` takes:\n\n";
         page.extend(
-            surface::identity(&subject.model)
+            tf_schema::identity(&subject.model)
                 .attributes
                 .iter()
                 .map(|part| format!("- `{}` ({})\n", part.name, if part.required { "required" } else { "optional" })),

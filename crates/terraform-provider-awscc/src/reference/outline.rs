@@ -296,7 +296,7 @@ fn node_type_name(node: &Node, in_json: bool) -> String {
             format!("{} of {}", if array.is_set { "set" } else { "list" }, node_type_name(&array.item, in_json))
         }
         Kind::Map(item) => format!("map of {}", node_type_name(item, in_json)),
-        _ => type_name(&surface::type_of(node)),
+        _ => type_name(&tf_schema::type_of(node)),
     }
 }
 

@@ -98,10 +98,10 @@ impl Subject {
     pub fn outline(&self) -> Vec<Entry<'_>> {
         let model = &*self.model;
         let (schema, node) = match self.role {
-            Role::Resource => (surface::resource(model), &model.root),
-            Role::DataSource => (surface::data_source(model), &model.root),
-            Role::PluralDataSource => (surface::plural_data_source(model), &model.list_inputs),
-            Role::ListResource => (surface::list_resource(model), &model.list_inputs),
+            Role::Resource => (tf_schema::resource(model), &model.root),
+            Role::DataSource => (tf_schema::data_source(model), &model.root),
+            Role::PluralDataSource => (tf_schema::plural_data_source(model), &model.list_inputs),
+            Role::ListResource => (tf_schema::list_resource(model), &model.list_inputs),
         };
         let mut entries = Entry::of_block(&schema.block, Some(node));
         for entry in entries.iter_mut().filter(|entry| entry.property.is_none()) {

@@ -37,7 +37,9 @@ fn values_that_an_update_may_change() {
 #[test]
 fn every_schema_is_one_that_the_clis_accept() {
     for model in MODELS.iter() {
-        for schema in [surface::resource, surface::data_source, surface::plural_data_source, surface::list_resource] {
+        for schema in
+            [tf_schema::resource, tf_schema::data_source, tf_schema::plural_data_source, tf_schema::list_resource]
+        {
             assert_eq!(schema(model).block.check(), [], "{}", model.name);
         }
     }
