@@ -4,8 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
+use catalog::project;
+use catalog::{Archive, Change, Effect, Inventory, Lock, Place, Refusal, Revision};
 use cfn_model::{DocumentError, Model, Overrides, Pack};
-use packer::{Archive, Change, Effect, Inventory, Lock, Place, Refusal, Revision};
 
 const CATALOG: &str = "crates/cfn-model/data/catalog.schemas";
 const OVERRIDES: &str = "crates/cfn-model/data/overrides.toml";
@@ -27,7 +28,7 @@ pub struct Options {
 pub fn run(options: &Options) -> anyhow::Result<()> {
     let root = options.root.as_deref().unwrap_or(crate::root());
     let (catalog_path, lock_path) = (root.join(CATALOG), root.join(Lock::PATH));
-    let (current, overrides) = (Pack::load(&catalog_path)?, Overrides::builtin());
+    let (current, overrides) = (project::load_pack(&catalog_path)?, Overrides::builtin());
     // A type that the archive lacks stays, so that its users can still destroy what they have.
     let mut revision = Revision::new(None, Some(&current), &overrides);
     let mut objections = Vec::new();

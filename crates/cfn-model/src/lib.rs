@@ -2,6 +2,8 @@
 //!
 //! A registry [`document`] and the [`Overrides`] become a [`Model`]: a tree of [`Node`]s with references, unions and
 //! cycles resolved. The [`Catalog`] holds the documents, and builds each type's model on first use.
+//!
+//! This crate is pure: no I/O, clock or async.
 
 mod budget;
 mod catalog;
@@ -12,10 +14,10 @@ mod merge;
 mod model;
 pub mod naming;
 mod node;
+mod override_check;
 mod overrides;
 mod pack;
 pub mod pattern;
-mod project;
 mod tagging;
 mod transform;
 mod vocabulary;
@@ -27,7 +29,6 @@ pub use naming::TypeName;
 pub use node::{Accepts, Array, Branch, Field, JsonText, Kind, Node, Object, Order, Rules, Traits};
 pub use overrides::{Overrides, OverridesError};
 pub use pack::{Entry, Pack, PackBuilder, PackError};
-pub use project::{OVERRIDES_FILE, PACK_FILE, ProjectError, overrides_path, pack_path};
 pub use tagging::{TagForm, Tagging};
 pub use transform::Transform;
 

@@ -31,5 +31,5 @@ const LOGGED_CRATES: &[&str] = &["provider", "engine", "lifecycle", "cloud_contr
 /// Serves the CLI that launched this process.
 pub fn serve() -> ExitCode {
     tf_plugin::logging::init("awscc", LOGGED_CRATES);
-    tf_plugin::serve(WithViews(Awscc::new(cfn_model::Catalog::discover())))
+    tf_plugin::serve(WithViews(Awscc::new(catalog::project::catalog())))
 }

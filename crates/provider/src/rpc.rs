@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use async_trait::async_trait;
-use cfn_model::{Catalog, Model, ProjectError};
+use catalog::project::ProjectError;
+use cfn_model::{Catalog, Model};
 use cloud_control::{Session, Settings, with_user_agents};
 use engine::Config;
 use lifecycle::CancellationToken;

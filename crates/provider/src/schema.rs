@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Read};
 
-use cfn_model::{Catalog, PACK_FILE};
+use catalog::project::PACK_FILE;
+use cfn_model::Catalog;
 use tf_core::{Diagnostic, Function};
 use tf_plugin::Encoded;
 use tf_proto::{ServerCapabilities, metadata, schema};

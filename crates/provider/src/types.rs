@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use cfn_model::{Catalog, Model, ProjectError};
+use catalog::project::ProjectError;
+use cfn_model::{Catalog, Model};
 use tf_core::{Diagnostic, Schema, Type};
 
 /// A type that has been asked for.

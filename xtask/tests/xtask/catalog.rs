@@ -4,8 +4,8 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
+use catalog::{Lock, Place};
 use cfn_model::{Catalog, PackBuilder};
-use packer::{Lock, Place};
 use serde_json::{Value, json};
 use testbed::Outcome;
 

@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use cfn_model::Catalog;
+use catalog::project;
 use console::style;
 
 use crate::typos::{self, Finding, Report};
@@ -36,7 +36,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let report = typos::find(&Catalog::discover_in(&self.dir)?, &self.dir)?;
+        let report = typos::find(&project::catalog_in(&self.dir)?, &self.dir)?;
         match self.print(&report) {
             // The verdict stands even if the reader has seen enough.
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),

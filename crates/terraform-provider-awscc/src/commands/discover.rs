@@ -8,6 +8,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::{Context, bail, ensure};
+use catalog::project;
 use cfn_model::{Catalog, Entry, Model};
 
 use super::account::{Account, parse_region};
@@ -60,7 +61,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         self.out.as_deref().map_or(Ok(()), |path| self.check_destination(path))?;
-        let catalog = Catalog::discover()?;
+        let catalog = project::catalog()?;
         let models = self.models(&catalog)?;
         let given = grouped(&self.inputs);
         for name in given.keys() {

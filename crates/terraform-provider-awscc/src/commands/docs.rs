@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use cfn_model::Catalog;
+use catalog::project;
 
 use super::progress;
 use crate::reference::site;
@@ -26,7 +26,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let catalog = Catalog::discover()?;
+        let catalog = project::catalog()?;
         let count = site::write(&catalog, &self.dir, &progress::bar("Writing", 0))?;
         writeln!(io::stdout(), "Wrote {count} pages to {}.", self.dir.display())?;
         Ok(ExitCode::SUCCESS)

@@ -3,7 +3,7 @@
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
-use cfn_model::Catalog;
+use catalog::project;
 use serde_json::json;
 
 use crate::reference::{Entry, Subject, terminal};
@@ -35,7 +35,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let (name, path) = split(self.name.trim());
-        let catalog = Catalog::discover()?;
+        let catalog = project::catalog()?;
         let subject = Subject::find(&catalog, name)?;
         let mut out = BufWriter::new(io::stdout());
         match (Entry::find(subject.outline(), name, path)?, self.json) {

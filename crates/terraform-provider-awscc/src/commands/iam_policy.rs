@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
+use catalog::project;
 use cfn_model::Catalog;
 use serde_json::Value;
 
@@ -54,7 +55,7 @@ fn role_arn(text: &str) -> Result<String, &'static str> {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let (catalog, mut needs) = (Catalog::discover()?, Needs::default());
+        let (catalog, mut needs) = (project::catalog()?, Needs::default());
         if let Some(path) = &self.plan {
             self.add_plan(&catalog, &read(path)?, &mut needs)?;
         }

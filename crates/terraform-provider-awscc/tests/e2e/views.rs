@@ -1,6 +1,7 @@
 //! The types that are served under hashicorp/aws's names.
 
-use cfn_model::{PACK_FILE, PackBuilder};
+use catalog::project::PACK_FILE;
+use cfn_model::PackBuilder;
 use sandbox::{Action, Fault, REGION};
 use serde_json::{Value, json};
 use testbed::Workspace;

@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
 use anyhow::{Context, bail};
-use cfn_model::Catalog;
+use catalog::project;
 use sandbox::{Registry, Server};
 
 use self::arguments::Invocation;
@@ -82,8 +82,8 @@ impl Args {
     /// The types that the provider will know, which depend on the directory that the CLI runs it in.
     fn registry(&self) -> anyhow::Result<std::sync::Arc<Registry>> {
         let chdir = self.command.get(1).and_then(|argument| argument.to_str()?.strip_prefix("-chdir="));
-        let beside = chdir.map(|directory| Path::new(directory).join(cfn_model::PACK_FILE)).filter(|it| it.exists());
-        Ok(Registry::new(Catalog::load(beside.or_else(cfn_model::pack_path).as_deref(), None)?))
+        let beside = chdir.map(|directory| Path::new(directory).join(project::PACK_FILE)).filter(|it| it.exists());
+        Ok(Registry::new(project::load_catalog(beside.or_else(project::pack_path).as_deref(), None)?))
     }
 }
 

@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Context;
-use cfn_model::{Catalog, DocumentError, Model, Overrides, PACK_FILE, Pack};
-use packer::{Archive, Change, Inventory};
+use catalog::project::{self, PACK_FILE};
+use catalog::{Archive, Change, Inventory};
+use cfn_model::{Catalog, DocumentError, Model, Overrides, Pack};
 
 use crate::commands::progress;
 
@@ -42,11 +43,11 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let overrides = Overrides::load(cfn_model::overrides_path().as_deref())?;
+        let overrides = project::load_overrides(project::overrides_path().as_deref())?;
         let [old, new] = match &self.sides[..] {
             [] => {
                 let missing = || format!("there is no {PACK_FILE} here; name the schemas to compare");
-                [BUILTIN.into(), cfn_model::pack_path().with_context(missing)?]
+                [BUILTIN.into(), project::pack_path().with_context(missing)?]
             }
             [new] => [BUILTIN.into(), new.clone()],
             [old, .., new] => [old.clone(), new.clone()],
@@ -98,7 +99,7 @@ impl Side {
             return Ok(Self::Served(Catalog::new(None, overrides.clone()).into()));
         }
         if is_pack(path) {
-            return Ok(Self::Served(Catalog::new(Some(Pack::load(path)?), overrides.clone()).into()));
+            return Ok(Self::Served(Catalog::new(Some(project::load_pack(path)?), overrides.clone()).into()));
         }
         let archive = super::update::open(path)?;
         super::update::warn_of(&archive.left_out)?;

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::bail;
+use catalog::project;
 use cfn_model::{Catalog, Entry};
 
 use crate::commands::selection::suggestion;
@@ -34,7 +35,7 @@ struct Row<'a> {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let catalog = Catalog::discover()?;
+        let catalog = project::catalog()?;
         let entries = catalog.entries();
         let words: Vec<_> = self.words.iter().flat_map(|text| text.split_whitespace()).map(str::to_lowercase).collect();
         let matches = |entry: &&Entry<'_>| {

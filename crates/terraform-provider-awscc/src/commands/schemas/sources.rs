@@ -3,10 +3,10 @@
 use std::io::Cursor;
 
 use anyhow::{Context, bail, ensure};
+use catalog::{Archive, LeftOut};
 use cloud_control::Settings;
 use futures_util::{StreamExt, stream};
 use lifecycle::{CancellationToken, Target};
-use packer::{Archive, LeftOut};
 
 use crate::commands::account::Account;
 use crate::commands::progress;

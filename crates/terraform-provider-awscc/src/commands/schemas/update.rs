@@ -6,8 +6,9 @@ use std::process::ExitCode;
 use std::{env, fs};
 
 use anyhow::{Context, bail, ensure};
-use cfn_model::{Catalog, DocumentError, Entry, Overrides, PACK_FILE, Pack, PackBuilder};
-use packer::{Archive, Change, LeftOut, Refusal, Revision};
+use catalog::project::{self, PACK_FILE};
+use catalog::{Archive, Change, LeftOut, Refusal, Revision};
+use cfn_model::{Catalog, DocumentError, Entry, Overrides, Pack, PackBuilder};
 
 use super::sources;
 use crate::commands::account::{Account, parse_region};
@@ -72,10 +73,10 @@ struct Report {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let path = cfn_model::pack_path().unwrap_or_else(|| PACK_FILE.into());
+        let path = project::pack_path().unwrap_or_else(|| PACK_FILE.into());
         // A pack that cannot be read may hold types that are in use, so it is never written over.
-        let current = path.symlink_metadata().is_ok().then(|| Pack::load(&path)).transpose()?;
-        let overrides = Overrides::load(cfn_model::overrides_path().as_deref())?;
+        let current = path.symlink_metadata().is_ok().then(|| project::load_pack(&path)).transpose()?;
+        let overrides = project::load_overrides(project::overrides_path().as_deref())?;
         let builtin = Catalog::builtin();
         let mut revision = Revision::new(Some(builtin.builtin_pack()), current.as_ref(), &overrides);
 

@@ -20,8 +20,8 @@ fn widget(mut properties: Value) -> Value {
     })
 }
 
-fn archive_of(document: &Value) -> packer::Archive {
-    let mut archive = packer::Archive::default();
+fn archive_of(document: &Value) -> catalog::Archive {
+    let mut archive = catalog::Archive::default();
     archive.add("test.json", document.to_string().as_bytes()).unwrap();
     archive
 }

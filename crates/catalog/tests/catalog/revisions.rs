@@ -1,7 +1,7 @@
 //! What a series of updates serves.
 
+use catalog::{Inventory, Place, Refusal, Revised, Revision};
 use cfn_model::{Catalog, Entry, Kind, Model, Overrides, Pack, PackBuilder};
-use packer::{Inventory, Place, Refusal, Revised, Revision};
 use serde_json::{Value, json};
 
 use crate::{archive_of, widget};
@@ -39,7 +39,7 @@ impl Project {
     }
 }
 
-fn lines(changes: &[packer::Change]) -> Vec<String> {
+fn lines(changes: &[catalog::Change]) -> Vec<String> {
     changes.iter().map(ToString::to_string).collect()
 }
 

@@ -18,7 +18,7 @@ pub struct Lock(pub BTreeMap<String, Inventory>);
 
 impl Lock {
     /// The file's path from the workspace's root.
-    pub const PATH: &str = "crates/packer/data/shapes.lock.zst";
+    pub const PATH: &str = "crates/catalog/data/shapes.lock.zst";
 
     /// Reads the file's bytes.
     pub fn decode(bytes: &[u8]) -> io::Result<Self> {

@@ -1,7 +1,7 @@
 //! The built-in catalog against the lock of names and shapes.
 
+use catalog::{Inventory, Lock};
 use cfn_model::Catalog;
-use packer::{Inventory, Lock};
 
 #[test]
 fn the_catalog_serves_exactly_what_is_locked() {
@@ -16,7 +16,7 @@ fn the_catalog_serves_exactly_what_is_locked() {
     }
     changes.extend(lock.0.values().flat_map(|locked| locked.changes_to(&Inventory::default())));
     let (breaks, additions): (Vec<_>, Vec<_>) = changes.iter().partition(|change| change.breaks);
-    let lines = |changes: &[&packer::Change]| changes.iter().map(|change| format!("{change}\n")).collect::<String>();
+    let lines = |changes: &[&catalog::Change]| changes.iter().map(|change| format!("{change}\n")).collect::<String>();
     assert!(breaks.is_empty(), "users' configurations or states would break:\n{}", lines(&breaks));
     assert!(additions.is_empty(), "run `cargo xtask catalog` to lock these too:\n{}", lines(&additions));
 }

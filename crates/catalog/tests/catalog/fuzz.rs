@@ -1,8 +1,8 @@
 //! The readers of packs and of registry documents, over mutated and hostile input.
 
+use catalog::{Inventory, Refusal, Revision};
 use cfn_model::{Catalog, DocumentError, Entry, Model, Overrides, Pack, PackBuilder, PackError};
 use fastrand::Rng;
-use packer::{Inventory, Refusal, Revision};
 use serde_json::{Value, json};
 
 use crate::{archive_of, widget};
@@ -127,7 +127,7 @@ fn mutated_documents_are_refused_or_served_without_a_break() {
     assert!(stored > rounds, "{stored}");
 }
 
-fn offer(document: &Value) -> Result<packer::Revised, Refusal> {
+fn offer(document: &Value) -> Result<catalog::Revised, Refusal> {
     Revision::new(None, None, &Overrides::builtin()).add(archive_of(document).entries().next().unwrap())
 }
 

@@ -2,12 +2,13 @@
 //!
 //! An [`Archive`] holds documents. An [`Inventory`] lists what the CLI sees of one type, and two of them differ by
 //! [`Change`]s. A [`Revision`] adds documents to a pack so that no change breaks anything. The [`Lock`] holds the
-//! built-in catalog's inventories.
+//! built-in catalog's inventories. [`project`] finds the pack and the overrides that a project has.
 
 mod archive;
 mod change;
 mod inventory;
 mod lock;
+pub mod project;
 mod revision;
 
 pub use archive::{Archive, ArchiveError, LeftOut};

@@ -3,7 +3,7 @@
 use std::fs;
 use std::io::{Cursor, Write};
 
-use packer::{Archive, ArchiveError};
+use catalog::{Archive, ArchiveError};
 use serde_json::json;
 
 use crate::{archive_of, widget};
