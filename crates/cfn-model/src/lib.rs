@@ -24,7 +24,7 @@ mod vocabulary;
 
 pub use catalog::Catalog;
 pub use document::DocumentError;
-pub use model::{Handler, IdentifierPart, Model, Operation, WriteOnlyTwin};
+pub use model::{Handler, IdentifierPart, Model, Operation, WoArgument};
 pub use naming::TypeName;
 pub use node::{Accepts, Array, Branch, Field, JsonText, Kind, Node, Object, Order, Rules, Traits};
 pub use overrides::{Overrides, OverridesError};

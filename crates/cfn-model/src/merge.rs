@@ -51,7 +51,7 @@ impl Model {
         }
         self.plural_name = self.plural_name.take().or(other.plural_name);
         self.tagging = self.tagging.take().or(tagging);
-        self.twins = model::twins(&self.root);
+        self.wo_arguments = model::wo_arguments(&self.root);
     }
 
     /// Keeps what an earlier version served. In all else, this one knows better.
@@ -65,13 +65,13 @@ impl Model {
             *ours = ours.take().or(theirs);
         }
         self.plural_name = self.plural_name.take().or(earlier.plural_name);
-        self.twins = model::twins(&self.root);
+        self.wo_arguments = model::wo_arguments(&self.root);
     }
 
     /// Renames the properties that would take the place of an argument which the provider adds to `served`.
     fn make_way_for(&mut self, served: &Self) {
-        let twins = served.twins.iter().flat_map(|twin| [&*twin.value, &*twin.version]);
-        let taken: Vec<_> = twins.chain([served.region_attribute()]).collect();
+        let wo_names = served.wo_arguments.iter().flat_map(|wo| [&*wo.value, &*wo.version]);
+        let taken: Vec<_> = wo_names.chain([served.region_attribute()]).collect();
         for node in [&mut self.root, &mut self.list_inputs] {
             let Kind::Object(object) = &mut node.kind else { continue };
             for field in object.fields.iter_mut().filter(|field| taken.contains(&&*field.attribute)) {

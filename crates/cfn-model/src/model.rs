@@ -47,9 +47,9 @@ impl IdentifierPart {
     }
 }
 
-/// The attributes through which a top-level secret is set without reaching state.
+/// A `_wo` argument and its version, through which a top-level secret is set without reaching state.
 #[derive(Clone, Debug)]
-pub struct WriteOnlyTwin {
+pub struct WoArgument {
     /// The ordinary attribute.
     pub attribute: Arc<str>,
     /// `<attribute>_wo`.
@@ -77,8 +77,8 @@ pub struct Model {
     pub list_inputs: Node,
     /// Where and how the type holds its tags.
     pub tagging: Option<Tagging>,
-    /// The secrets that have write-only twins.
-    pub twins: Vec<WriteOnlyTwin>,
+    /// The `_wo` arguments of its secrets.
+    pub wo_arguments: Vec<WoArgument>,
     /// The resource is the same from every region.
     pub is_global: bool,
     /// The identity names the region.
@@ -114,7 +114,7 @@ impl Model {
             plural_name: is_listable.then(|| said.plural.clone().unwrap_or_else(|| naming::plural(&name))),
             list_inputs: list_inputs(&source)?,
             tagging: Tagging::find(&source.document, &root, &said),
-            twins: twins(&root),
+            wo_arguments: wo_arguments(&root),
             former_identity: said.identity.clone(),
             is_global: said.global.unwrap_or(false),
             identity_has_region: said.identity_has_region.unwrap_or(said.global != Some(true)),
@@ -144,9 +144,9 @@ impl Model {
         self.identifier.iter().map(|part| part.identity.as_str()).collect::<Vec<_>>().join("|")
     }
 
-    /// The write-only twin of a top-level attribute.
-    pub fn twin_of(&self, field: &Field) -> Option<&WriteOnlyTwin> {
-        self.twins.iter().find(|twin| twin.attribute == field.attribute)
+    /// The `_wo` argument of a top-level attribute.
+    pub fn wo_argument_of(&self, field: &Field) -> Option<&WoArgument> {
+        self.wo_arguments.iter().find(|wo| wo.attribute == field.attribute)
     }
 
     fn name_clash(&self) -> Option<String> {
@@ -207,19 +207,19 @@ fn list_inputs(source: &Arc<Source>) -> Result<Node, DocumentError> {
     Ok(inputs)
 }
 
-pub(crate) fn twins(root: &Node) -> Vec<WriteOnlyTwin> {
-    let has_twin = |field: &&Field| {
+pub(crate) fn wo_arguments(root: &Node) -> Vec<WoArgument> {
+    let is_eligible = |field: &&Field| {
         let traits = field.node.traits;
         traits.secret
             && !traits.read_only
             && !traits.identifies
             && matches!(field.node.kind, Kind::String | Kind::Json(_))
     };
-    let twin = |field: &Field| WriteOnlyTwin {
+    let wo_argument = |field: &Field| WoArgument {
         attribute: field.attribute.clone(),
         value: format!("{}_wo", field.attribute).into(),
         version: format!("{}_wo_version", field.attribute).into(),
     };
-    let is_free = |twin: &WriteOnlyTwin| root.attribute(&twin.value).or(root.attribute(&twin.version)).is_none();
-    root.fields().iter().filter(has_twin).map(twin).filter(is_free).collect()
+    let is_free = |wo: &WoArgument| root.attribute(&wo.value).or(root.attribute(&wo.version)).is_none();
+    root.fields().iter().filter(is_eligible).map(wo_argument).filter(is_free).collect()
 }

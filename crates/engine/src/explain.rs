@@ -46,8 +46,8 @@ fn follow(mut node: &Node, pointer: &str) -> Path {
 pub fn redact(model: &Model, config: &Value, message: &str) -> String {
     let mut secrets = Vec::new();
     collect_secrets(&model.root, config, false, &mut secrets);
-    for twin in &model.twins {
-        collect_secrets(&model.root, config.get(&twin.value), true, &mut secrets);
+    for wo in &model.wo_arguments {
+        collect_secrets(&model.root, config.get(&wo.value), true, &mut secrets);
     }
     // A message may quote a secret as it stood in the request's JSON.
     let escaped: Vec<_> = secrets.iter().map(|text| Json::from(text.as_str()).to_string()).collect();

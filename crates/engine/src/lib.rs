@@ -20,9 +20,9 @@ pub mod refresh;
 pub mod settle;
 mod states;
 mod tags;
-mod twins;
 pub mod upgrade;
 pub mod validate;
+mod wo_arguments;
 
 pub use arn::Arn;
 pub use json_text::MAX_JSON_DEPTH;

@@ -11,7 +11,7 @@ use crate::equivalence::{Blind, explanation, transforms_into};
 use crate::matcher::pair_with_read;
 use crate::memory::Fact;
 use crate::tags::{self, TAGS_ALL, Tags};
-use crate::{Live, Memory, Origin, Prior, TagPolicy, twins};
+use crate::{Live, Memory, Origin, Prior, TagPolicy, wo_arguments};
 
 /// The outcome of a refresh.
 #[derive(Debug)]
@@ -38,9 +38,9 @@ pub fn refresh(
     let mut state = walk.value(&At::root(&model.root, prior), &decode(&model.root, &live));
     let misfits = walk.misfits;
 
-    for twin in &model.twins {
-        if !prior.get(&twin.version).is_null() || memory.knows(twins::place(twin), Fact::Owned) {
-            state.take(&twin.attribute);
+    for wo in &model.wo_arguments {
+        if !prior.get(&wo.version).is_null() || memory.knows(wo_arguments::place(wo), Fact::Owned) {
+            state.take(&wo.attribute);
         }
     }
     if let (Some(tagging), Some(mut all)) = (&model.tagging, defaults) {

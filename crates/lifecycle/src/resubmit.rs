@@ -46,7 +46,7 @@ const PROPAGATION: &[Propagation] = &[
 
 /// Why a failure may pass, and how long that may take.
 fn hope(failure: &Failure) -> Option<(&'static str, Duration)> {
-    // A request that may still be running must never get a twin, and a hook's verdict stands.
+    // A request that may still be running must never be sent a second time, and a hook's verdict stands.
     if failure.unsettled || !failure.hooks.is_empty() {
         return None;
     }

@@ -137,14 +137,14 @@ impl Provider for Awscc {
         let config = Config(request.config);
         let mut diagnostics = engine::validate::validate(&model, &config);
         diagnostics.extend(timeouts::validate(&config).chain(validate_region(&model, &config)));
-        for twin in model.twins.iter().filter(|twin| !request.write_only_allowed && !config.get(&twin.value).is_null())
+        for wo in model.wo_arguments.iter().filter(|wo| !request.write_only_allowed && !config.get(&wo.value).is_null())
         {
             let detail = format!(
                 "`{}` needs OpenTofu or Terraform 1.11 or later. Upgrade, or use `{}`.",
-                twin.value, twin.attribute
+                wo.value, wo.attribute
             );
             diagnostics.push(
-                Diagnostic::error("Write-only arguments are not supported", detail).at(Path::of(twin.value.clone())),
+                Diagnostic::error("Write-only arguments are not supported", detail).at(Path::of(wo.value.clone())),
             );
         }
         diagnostics

@@ -15,9 +15,9 @@ pub fn resource(model: &Model) -> Schema {
     for (attribute, field) in own.iter_mut().zip(model.root.fields()) {
         attribute.description = describe(&field.node);
     }
-    for twin in &model.twins {
-        own.push(Attribute::new(twin.value.clone(), Type::String, Usage::Optional).sensitive().write_only());
-        own.push(Attribute::new(twin.version.clone(), Type::Number, Usage::Optional));
+    for wo in &model.wo_arguments {
+        own.push(Attribute::new(wo.value.clone(), Type::String, Usage::Optional).sensitive().write_only());
+        own.push(Attribute::new(wo.version.clone(), Type::Number, Usage::Optional));
     }
     if model.tagging.is_some() {
         own.push(Attribute::new("tags_all", Type::Map(Box::new(Type::String)), Usage::Computed));

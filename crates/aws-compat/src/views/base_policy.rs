@@ -1,6 +1,6 @@
 //! A core network's base policy: the one that it has until another is attached.
 //!
-//! It is never part of the twin's state or of an update's plan, so no update can put it in place of a live policy.
+//! It is never part of the backing type's state or of an update's plan, so no update can put it in place of a live policy.
 
 use engine::identifier::is_region;
 use serde_json::json;
@@ -8,7 +8,7 @@ use tf_core::{Diagnostic, Path, Value};
 
 use super::member::is_blank;
 
-/// The twin's attribute for the policy.
+/// The backing type's attribute for the policy.
 pub const ATTRIBUTE: &str = "policy_document";
 pub(super) const CREATE: &str = "create_base_policy";
 pub(super) const DOCUMENT: &str = "base_policy_document";

@@ -20,7 +20,7 @@ const MEMORY: &[Member] = &[
 ];
 
 const INFERENCE: &[Member] = &[
-    Member::new("max_length", Number).in_twin("maximum_length"),
+    Member::new("max_length", Number).in_backing("maximum_length"),
     Member::new("stop_sequences", List(&Text)),
     Member::new("temperature", Number),
     Member::new("top_k", Number),
@@ -40,7 +40,7 @@ const PROMPT_OVERRIDES: &[Member] = &[Member::new("override_lambda", Text), Memb
 
 pub(super) const AGENT: View = View {
     name: "aws_bedrockagent_agent",
-    twin: "awscc_bedrock_agent",
+    backing: "awscc_bedrock_agent",
     relation: Relation::Whole,
     members: &[
         Member::new("agent_arn", Text).is(Computed),
@@ -57,11 +57,11 @@ pub(super) const AGENT: View = View {
         Member::new("idle_session_ttl_in_seconds", Number).is(Kept),
         Member::new("instruction", Text).is(Kept),
         Member::new("memory_configuration", One(MEMORY)).is(Kept),
-        Member::new("prepare_agent", Flag).in_twin("auto_prepare").is(Defaults(true)),
+        Member::new("prepare_agent", Flag).in_backing("auto_prepare").is(Defaults(true)),
         Member::new("prepared_at", Text).is(Computed),
         Member::new(OVERRIDES, One(PROMPT_OVERRIDES)).is(Kept),
         Member::new("region", Text).is(Kept),
-        Member::new(SKIP_CHECK, Flag).in_twin("skip_resource_in_use_check_on_delete").is(Defaults(false)),
+        Member::new(SKIP_CHECK, Flag).in_backing("skip_resource_in_use_check_on_delete").is(Defaults(false)),
         Member::new("tags", Map),
         TAGS_ALL,
     ],

@@ -9,7 +9,7 @@ use super::{ALL_TIMEOUTS, ID_MEMBER, Relation, TAGS_ALL, View, base_policy};
 
 pub(super) const GLOBAL_NETWORK: View = View {
     name: "aws_networkmanager_global_network",
-    twin: "awscc_networkmanager_global_network",
+    backing: "awscc_networkmanager_global_network",
     relation: Relation::Whole,
     members: &[
         Member::new("arn", Text).is(Computed),
@@ -34,10 +34,10 @@ const SEGMENT: &[Member] = &[
 
 pub(super) const CORE_NETWORK: View = View {
     name: "aws_networkmanager_core_network",
-    twin: "awscc_networkmanager_core_network",
+    backing: "awscc_networkmanager_core_network",
     relation: Relation::WholeWithBasePolicy,
     members: &[
-        Member::new("arn", Text).in_twin("core_network_arn").is(Computed),
+        Member::new("arn", Text).in_backing("core_network_arn").is(Computed),
         Member::new(base_policy::DOCUMENT, Json).in_state_alone(),
         Member::new(base_policy::REGIONS, Set(&Text)).in_state_alone(),
         Member::new(base_policy::CREATE, Flag).in_state_alone().is(Defaults(false)),
@@ -58,7 +58,7 @@ pub(super) const CORE_NETWORK: View = View {
 
 pub(super) const POLICY_ATTACHMENT: View = View {
     name: "aws_networkmanager_core_network_policy_attachment",
-    twin: CORE_NETWORK.twin,
+    backing: CORE_NETWORK.backing,
     relation: Relation::Part { parent: "core_network_id" },
     members: &[
         Member::new("core_network_id", Text).is(Required),
@@ -71,7 +71,7 @@ pub(super) const POLICY_ATTACHMENT: View = View {
     conceal: |_, _| {},
 };
 
-/// To the twin an empty value means none, which would take the policy off the network.
+/// To the backing type an empty value means none, which would take the policy off the network.
 fn check_attachment(config: &Value) -> Vec<Diagnostic> {
     let is_empty = |name: &&str| {
         let says_nothing = |nothing: &str| Json.says_the_same(config.get(name), &nothing.into());

@@ -1,4 +1,4 @@
-//! A view's attributes, and how their values map to and from the twin's.
+//! A view's attributes, and how their values map to and from the backing type's.
 
 use tf_core::{Attribute, Type, Usage, Value};
 
@@ -6,8 +6,8 @@ use tf_core::{Attribute, Type, Usage, Value};
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Member {
     pub name: &'static str,
-    /// The twin's attribute, unless this one is kept in state alone.
-    pub twin: Option<&'static str>,
+    /// The backing type's attribute, unless this one is kept in state alone.
+    pub backing: Option<&'static str>,
     pub form: Form,
     /// It counts only at the top level.
     pub role: Role,
@@ -26,7 +26,7 @@ pub(super) enum Role {
     Computed,
 }
 
-/// An attribute's shape in the view, and in the twin where that differs.
+/// An attribute's shape in the view, and in the backing type where that differs.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Form {
     Text,
@@ -34,31 +34,31 @@ pub(super) enum Form {
     Number,
     Flag,
     Map,
-    /// A map here, and a list of `key` and `value` in the twin.
+    /// A map here, and a list of `key` and `value` in the backing type.
     Pairs,
     List(&'static Form),
     Set(&'static Form),
     Object(&'static [Member]),
-    /// A list of at most one object here, and the object in the twin.
+    /// A list of at most one object here, and the object in the backing type.
     One(&'static [Member]),
 }
 
 impl Member {
-    /// An optional attribute that has the same name in the twin.
+    /// An optional attribute that has the same name in the backing type.
     pub const fn new(name: &'static str, form: Form) -> Self {
-        Self { name, twin: Some(name), form, role: Role::Optional }
+        Self { name, backing: Some(name), form, role: Role::Optional }
     }
 
     pub const fn is(self, role: Role) -> Self {
         Self { role, ..self }
     }
 
-    pub const fn in_twin(self, name: &'static str) -> Self {
-        Self { twin: Some(name), ..self }
+    pub const fn in_backing(self, name: &'static str) -> Self {
+        Self { backing: Some(name), ..self }
     }
 
     pub const fn in_state_alone(self) -> Self {
-        Self { twin: None, ..self }
+        Self { backing: None, ..self }
     }
 
     /// hashicorp/aws stores `""` or `{}` for what is not set, and only a computed attribute may be planned as that.
@@ -104,7 +104,7 @@ impl Form {
         }
     }
 
-    /// The twin's value for one of the view's.
+    /// The backing type's value for one of the view's.
     pub fn lower(self, value: &Value) -> Value {
         match (self, value) {
             (Self::Pairs, Value::Map(entries)) => {
@@ -119,13 +119,13 @@ impl Form {
                 elements.first().map(|only| Self::Object(members).lower(only)).unwrap_or_default()
             }
             (Self::Object(members), Value::Object(_)) => Value::object(
-                members.iter().filter_map(|member| Some((member.twin?, member.form.lower(&member.value_in(value))))),
+                members.iter().filter_map(|member| Some((member.backing?, member.form.lower(&member.value_in(value))))),
             ),
             _ => value.clone(),
         }
     }
 
-    /// The view's value for one of the twin's. An absent collection is empty, so that `length` and `for` take it.
+    /// The view's value for one of the backing type's. An absent collection is empty, so that `length` and `for` take it.
     pub fn raise(self, value: &Value) -> Value {
         match (self, value) {
             (_, Value::Unknown) => Value::Unknown,
@@ -138,7 +138,7 @@ impl Form {
             (Self::One(members), Value::Object(_)) => Value::List(vec![Self::Object(members).raise(value)]),
             (Self::One(_), _) => Value::List(Vec::new()),
             (Self::Object(members), Value::Object(_)) => Value::object(
-                members.iter().filter_map(|member| Some((member.name, member.form.raise(value.get(member.twin?))))),
+                members.iter().filter_map(|member| Some((member.name, member.form.raise(value.get(member.backing?))))),
             ),
             _ => value.clone(),
         }

@@ -1,4 +1,4 @@
-//! Types of hashicorp/aws, served under their own names as mappings around a twin.
+//! Types of hashicorp/aws, served under their own names as mappings around a backing type.
 
 pub mod base_policy;
 mod bedrock;
@@ -20,19 +20,19 @@ pub struct View {
     /// Its name.
     pub name: &'static str,
     /// The name of our type that does the work.
-    pub twin: &'static str,
-    /// What it is of the twin.
+    pub backing: &'static str,
+    /// What it is of the backing type.
     pub relation: Relation,
     members: &'static [Member],
     /// The arguments of the `timeouts` block, and their default.
     timeouts: (&'static [&'static str], &'static str),
-    /// The checks that the twin does not make.
+    /// The checks that the backing type does not make.
     check: fn(&Value) -> Vec<Diagnostic>,
     /// Takes what hashicorp/aws does not show out of a state, given the state before.
     conceal: fn(&mut Value, &Value),
 }
 
-/// What a view is of its twin.
+/// What a view is of its backing type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Relation {
     /// The same resource.
@@ -64,50 +64,50 @@ impl View {
         Schema { version: 0, block }
     }
 
-    /// The twin's attribute that one of its own stands for.
-    pub fn twin_attribute(&self, name: &str) -> Option<&'static str> {
-        self.members.iter().find(|member| member.name == name)?.twin
+    /// The backing type's attribute that one of its own stands for.
+    pub fn backing_attribute(&self, name: &str) -> Option<&'static str> {
+        self.members.iter().find(|member| member.name == name)?.backing
     }
 
-    /// The faults of a configuration that its twin's validation cannot see.
+    /// The faults of a configuration that its backing type's validation cannot see.
     pub fn validate(&self, config: &Value) -> Vec<Diagnostic> {
         let mut diagnostics = (self.check)(config);
         count_blocks(self.members, config, None, &mut diagnostics);
         diagnostics
     }
 
-    /// The twin's attributes for a state, a plan or a configuration of the view. All that the view lacks is null.
+    /// The backing type's attributes for a state, a plan or a configuration of the view. All that the view lacks is null.
     pub fn lower(&self, attributes: &Value) -> Value {
         if attributes.is_null() {
             return Value::Null;
         }
-        let mut twin = Form::Object(self.members).lower(attributes);
+        let mut backing = Form::Object(self.members).lower(attributes);
         let (names, default) = self.timeouts;
         let duration = |name| match attributes.get(TIMEOUTS).get(name) {
             Value::Null => default.into(),
             configured => configured.clone(),
         };
-        twin.set(TIMEOUTS, Value::object(names.iter().map(|name| (*name, duration(name)))));
-        twin
+        backing.set(TIMEOUTS, Value::object(names.iter().map(|name| (*name, duration(name)))));
+        backing
     }
 
-    /// The view's state for a twin that has just been imported.
-    pub fn imported(&self, twin: &Value) -> Value {
+    /// The view's state for a backing resource that has just been imported.
+    pub fn imported(&self, backing: &Value) -> Value {
         let start = |member: &Member| match (member.role, member.form) {
             (Role::Defaults(flag), _) => flag.into(),
             (_, Form::Map | Form::Pairs) => member.form.raise(Value::NULL),
-            _ => member.twin.map(|name| twin.get(name).clone()).unwrap_or_default(),
+            _ => member.backing.map(|name| backing.get(name).clone()).unwrap_or_default(),
         };
         Value::object(self.members.iter().map(|member| (member.name, start(member))))
     }
 
-    /// The view's state after its twin has been read. What means the same as before is spelt as before.
-    pub fn refreshed(&self, prior: &Value, twin: &Value) -> Value {
-        if twin.is_null() {
+    /// The view's state after its backing resource has been read. What means the same as before is spelt as before.
+    pub fn refreshed(&self, prior: &Value, backing: &Value) -> Value {
+        if backing.is_null() {
             return Value::Null;
         }
-        let (mut state, read) = (prior.clone(), self.raise(twin, prior));
-        for member in self.members.iter().filter(|member| member.twin.is_some()) {
+        let (mut state, read) = (prior.clone(), self.raise(backing, prior));
+        for member in self.members.iter().filter(|member| member.backing.is_some()) {
             let value = read.get(member.name);
             let is_first = member.role == Role::Computed && prior.get(member.name).is_null();
             if is_first || !member.form.says_the_same(&member.value_in(prior), value) {
@@ -117,12 +117,12 @@ impl View {
         state
     }
 
-    /// The view's state after an apply: the plan, with its unknowns from the twin.
-    pub fn applied(&self, planned: &Value, twin: &Value) -> Value {
-        if twin.is_null() {
+    /// The view's state after an apply: the plan, with its unknowns from the backing resource.
+    pub fn applied(&self, planned: &Value, backing: &Value) -> Value {
+        if backing.is_null() {
             return Value::Null;
         }
-        let (mut state, mut read) = (planned.clone(), self.raise(twin, planned));
+        let (mut state, mut read) = (planned.clone(), self.raise(backing, planned));
         for member in self.members.iter().filter(|member| planned.get(member.name).is_unknown()) {
             state.set(member.name, read.take(member.name));
         }
@@ -136,8 +136,8 @@ impl View {
         Value::object(values.filter(|(_, value)| !is_blank(value)))
     }
 
-    fn raise(&self, twin: &Value, before: &Value) -> Value {
-        let mut state = Form::Object(self.members).raise(twin);
+    fn raise(&self, backing: &Value, before: &Value) -> Value {
+        let mut state = Form::Object(self.members).raise(backing);
         (self.conceal)(&mut state, before);
         state
     }
@@ -147,7 +147,7 @@ const ID_MEMBER: Member = Member::new(ID, Form::Text).is(Role::Computed);
 const TAGS_ALL: Member = Member::new("tags_all", Form::Map).is(Role::Computed);
 const ALL_TIMEOUTS: &[&str] = &["create", "update", "delete"];
 
-/// Refuses a second block where the twin has room for one. The CLI can point only at the top-level attribute.
+/// Refuses a second block where the backing type has room for one. The CLI can point only at the top-level attribute.
 fn count_blocks(members: &[Member], object: &Value, top: Option<&str>, diagnostics: &mut Vec<Diagnostic>) {
     for member in members {
         let (elements, top) = (object.get(member.name).elements(), top.unwrap_or(member.name));

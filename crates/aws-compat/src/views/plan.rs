@@ -1,4 +1,4 @@
-//! A view's plan, from its twin's.
+//! A view's plan, from its backing type's.
 
 use tf_core::{Path, Step, Value};
 
@@ -6,18 +6,18 @@ use super::member::{Form, Member, Role, is_blank};
 use super::{Relation, TAGS_ALL, TIMEOUTS, View, base_policy};
 
 impl View {
-    /// The configuration from which the twin's plan is made. It spells out what leaving an argument out means here.
+    /// The configuration from which the backing type's plan is made. It spells out what leaving an argument out means here.
     pub fn lower_for_plan(&self, config: &Value, prior: &Value) -> Value {
         let mut meant = config.clone();
         let is_dropped = |member: &&Member| is_blank(config.get(member.name)) && !is_blank(prior.get(member.name));
         for member in self.members.iter().filter(is_dropped) {
             let value = match (member.role, member.form) {
-                // The twin keeps its region, and says so if the provider's is another.
+                // The backing type keeps its region, and says so if the provider's is another.
                 (Role::Kept, _) if member.name == "region" => continue,
                 (Role::Kept, _) if config.get(member.name).is_null() => prior.get(member.name).clone(),
                 // Unknown tags would leave the default tags unplanned.
                 (Role::Optional, Form::Map | Form::Pairs) => member.form.raise(Value::NULL),
-                // To the twin this is a change, whoever set the value.
+                // To the backing type this is a change, whoever set the value.
                 (Role::Optional | Role::Kept, _) => Value::Unknown,
                 _ => continue,
             };
@@ -26,17 +26,18 @@ impl View {
         self.lower(&meant)
     }
 
-    /// The view's planned state, given its twin's.
-    pub fn planned(&self, config: &Value, prior: &Value, twin: &Value) -> Value {
-        let twin_prior = self.lower(prior);
-        let changes = |member: &Member| match member.twin {
+    /// The view's planned state, given its backing type's.
+    pub fn planned(&self, config: &Value, prior: &Value, backing: &Value) -> Value {
+        let backing_prior = self.lower(prior);
+        let changes = |member: &Member| match member.backing {
             _ if prior.is_null() => true,
-            Some(name) => !member.form.says_the_same(twin.get(name), twin_prior.get(name)),
+            Some(name) => !member.form.says_the_same(backing.get(name), backing_prior.get(name)),
             None => !member.form.says_the_same(&member.value_in(config), &member.value_in(prior)),
         };
-        // The twin of a part plans changes, such as default tags, that the part never makes.
-        let is_sent =
-            |member: &&Member| member.twin.is_some() && (member.role != Role::Computed || member.name == TAGS_ALL.name);
+        // The backing type of a part plans changes, such as default tags, that the part never makes.
+        let is_sent = |member: &&Member| {
+            member.backing.is_some() && (member.role != Role::Computed || member.name == TAGS_ALL.name)
+        };
         let writes = self.members.iter().filter(is_sent).any(changes);
 
         let mut planned = Value::object([(TIMEOUTS, config.get(TIMEOUTS).clone())]);
@@ -48,7 +49,7 @@ impl View {
                 Role::Computed if !writes => stored.clone(),
                 _ if !changes(member) => stored.clone(),
                 Role::Computed | Role::Kept if !is_configured => {
-                    let value = member.twin.map_or(Value::NULL, |name| twin.get(name));
+                    let value = member.backing.map_or(Value::NULL, |name| backing.get(name));
                     if value.is_wholly_known() { member.form.raise(value) } else { Value::Unknown }
                 }
                 _ => configured,
@@ -63,29 +64,29 @@ impl View {
         planned
     }
 
-    /// The view's attributes whose change replaces it, given those of its twin.
-    pub fn replacing(&self, config: &Value, prior: &Value, twin: &[Path]) -> Vec<Path> {
+    /// The view's attributes whose change replaces it, given those of its backing type.
+    pub fn replacing(&self, config: &Value, prior: &Value, backing: &[Path]) -> Vec<Path> {
         if let Relation::Part { parent } = self.relation {
             let moves = !prior.is_null() && config.get(parent) != prior.get(parent);
             return moves.then(|| Path::of(parent)).into_iter().collect();
         }
-        twin.iter().filter_map(|path| self.anchor(path)).collect()
+        backing.iter().filter_map(|path| self.anchor(path)).collect()
     }
 
-    /// The top-level attribute that holds a place of the twin.
-    pub(super) fn anchor(&self, twin: &Path) -> Option<Path> {
-        match twin.steps().first()? {
-            Step::Attribute(name) if &**name == TIMEOUTS => Some(twin.clone()),
+    /// The top-level attribute that holds a place of the backing type.
+    pub(super) fn anchor(&self, backing: &Path) -> Option<Path> {
+        match backing.steps().first()? {
+            Step::Attribute(name) if &**name == TIMEOUTS => Some(backing.clone()),
             Step::Attribute(name) => self.member_for(name).map(|member| Path::of(member.name)),
             _ => None,
         }
     }
 
-    /// The member that sets or shows an attribute of the twin.
-    pub(super) fn member_for(&self, twin: &str) -> Option<&'static Member> {
-        let is_base_policy = self.relation == Relation::WholeWithBasePolicy && twin == base_policy::ATTRIBUTE;
+    /// The member that sets or shows an attribute of the backing type.
+    pub(super) fn member_for(&self, backing: &str) -> Option<&'static Member> {
+        let is_base_policy = self.relation == Relation::WholeWithBasePolicy && backing == base_policy::ATTRIBUTE;
         let is_it = |member: &&Member| {
-            if is_base_policy { member.name == base_policy::DOCUMENT } else { member.twin == Some(twin) }
+            if is_base_policy { member.name == base_policy::DOCUMENT } else { member.backing == Some(backing) }
         };
         self.members.iter().find(is_it)
     }

@@ -1,4 +1,4 @@
-//! Puts the twin's messages in the view's terms.
+//! Puts the backing type's messages in the view's terms.
 
 use tf_core::Diagnostic;
 
@@ -6,7 +6,7 @@ use super::View;
 use super::member::{Form, Member};
 
 impl View {
-    /// The diagnostic with the view's name and attributes in place of the twin's.
+    /// The diagnostic with the view's name and attributes in place of the backing type's.
     pub fn reword(&self, diagnostic: Diagnostic) -> Diagnostic {
         let line = |line: &str| match line.strip_prefix("Path: ") {
             Some(path) => format!("Path: {}", self.rename(path)),
@@ -15,14 +15,14 @@ impl View {
             None => {
                 let pieces = line.split('`').enumerate();
                 let renamed = pieces.map(|(index, piece)| match index % 2 {
-                    0 => piece.replace(self.twin, self.name),
+                    0 => piece.replace(self.backing, self.name),
                     _ => self.rename(piece),
                 });
                 renamed.collect::<Vec<_>>().join("`")
             }
         };
         Diagnostic {
-            summary: diagnostic.summary.replace(self.twin, self.name),
+            summary: diagnostic.summary.replace(self.backing, self.name),
             detail: diagnostic.detail.split('\n').map(line).collect::<Vec<_>>().join("\n"),
             path: diagnostic.path.and_then(|path| self.anchor(&path)),
             ..diagnostic
@@ -36,7 +36,7 @@ impl View {
             let (name, index) = step.split_at(step.find('[').unwrap_or(step.len()));
             let member = match members {
                 None => self.member_for(name),
-                Some(members) => members.iter().find(|member| member.twin == Some(name)),
+                Some(members) => members.iter().find(|member| member.backing == Some(name)),
             };
             members = Some(member.map_or(&[][..], |member| member.form.members()));
             match member {

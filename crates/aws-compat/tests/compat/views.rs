@@ -18,19 +18,19 @@ fn sample(ty: &Type) -> Value {
 }
 
 #[test]
-fn every_attribute_has_a_place_in_the_twin_and_comes_back_from_it() {
+fn every_attribute_has_a_place_in_the_backing_type_and_comes_back_from_it() {
     let catalog = Catalog::builtin();
     for view in View::ALL {
         assert!(view.schema().block.check().is_empty(), "{}", view.name);
         let state = sample(&view.schema().block.implied_type());
-        let twin = view.lower(&state);
-        let twin_type = tf_schema::resource(&model(&catalog, view.twin)).block.implied_type();
-        assert_eq!(decode_lenient(&encode(&twin), &twin_type), twin, "{}", view.name);
+        let backing = view.lower(&state);
+        let backing_type = tf_schema::resource(&model(&catalog, view.backing)).block.implied_type();
+        assert_eq!(decode_lenient(&encode(&backing), &backing_type), backing, "{}", view.name);
 
         let in_state_alone = ["base_policy_document", "base_policy_regions", "create_base_policy", "timeouts"];
         let mut prior = Value::object(in_state_alone.map(|name| (name, state.get(name).clone())));
         prior.set("prepare_agent", state.get("prepare_agent").clone());
-        assert_eq!(view.refreshed(&prior, &twin), state, "{}", view.name);
+        assert_eq!(view.refreshed(&prior, &backing), state, "{}", view.name);
     }
 }
 

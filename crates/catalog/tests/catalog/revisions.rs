@@ -133,7 +133,7 @@ fn a_new_property_never_takes_over_an_argument_of_the_providers() {
         assert_eq!(model.region_attribute(), "region");
         assert_eq!(&*model.root.property("Region").unwrap().attribute, "region_value");
     }
-    assert_eq!(&*project.model(WIDGET).twins[0].value, "password_wo");
+    assert_eq!(&*project.model(WIDGET).wo_arguments[0].value, "password_wo");
 }
 
 #[test]

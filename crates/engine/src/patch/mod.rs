@@ -19,11 +19,11 @@ use crate::codec::{Purpose, encode_even_if_empty};
 use crate::digest::Digest;
 use crate::memory::Fact;
 use crate::tags::{self, TAGS_ALL, Tags};
-use crate::{Config, Live, Memory, Planned, Prior, TagPolicy, twins};
+use crate::{Config, Live, Memory, Planned, Prior, TagPolicy, wo_arguments};
 
 /// The desired state of a create.
 pub fn desired_state(model: &Model, config: &Config, policy: &TagPolicy) -> Json {
-    let sent = twins::with_secrets(model, config, config, Value::NULL);
+    let sent = wo_arguments::with_secrets(model, config, config, Value::NULL);
     let mut desired = encode_even_if_empty(&model.root, &sent, Purpose::Create).unwrap_or_else(|| Map::new().into());
     if let Some(tagging) = &model.tagging {
         let (mut defaults, own) = (policy.defaults.clone(), tags::read(tagging, &mut desired));
@@ -91,8 +91,8 @@ impl Update<'_> {
 
     fn desired(&self, base: &Json, resends: bool) -> Json {
         let Self { model, config, prior, memory, .. } = *self;
-        let planned = twins::with_secrets(model, self.planned, config, prior);
-        let stored = twins::without_secrets(model, config, prior);
+        let planned = wo_arguments::with_secrets(model, self.planned, config, prior);
+        let stored = wo_arguments::without_secrets(model, config, prior);
         let retags = |tagging: &&Tagging| {
             let differs = |name: &str| planned.get(name) != prior.get(name);
             let is_unreadable = || model.root.attribute(&tagging.attribute).is_some_and(|f| f.node.traits.write_only);

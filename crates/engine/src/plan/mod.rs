@@ -15,7 +15,7 @@ use self::walk::Walk;
 use crate::at::At;
 use crate::identifier::ID;
 use crate::tags::{self, TAGS_ALL};
-use crate::{Config, Memory, Origin, Planned, Prior, TagPolicy, twins};
+use crate::{Config, Memory, Origin, Planned, Prior, TagPolicy, wo_arguments};
 
 /// What will happen to a resource.
 #[derive(Debug, Default)]
@@ -33,11 +33,11 @@ pub struct Plan {
 /// Plans a create. All that the user left out is the service's to decide.
 pub fn create(model: &Model, config: &Config, policy: &TagPolicy) -> Plan {
     let mut state = anew(&model.root, config, Value::NULL);
-    for twin in &model.twins {
-        state.set(twin.version.clone(), config.get(&twin.version).clone());
-        // An unknown twin may yet turn out null.
-        if config.get(&twin.value).as_str().is_some() {
-            state.take(&twin.attribute);
+    for wo in &model.wo_arguments {
+        state.set(wo.version.clone(), config.get(&wo.version).clone());
+        // An unknown `_wo` argument may yet turn out null.
+        if config.get(&wo.value).as_str().is_some() {
+            state.take(&wo.attribute);
         }
     }
     if let Some(tagging) = &model.tagging {
@@ -52,15 +52,15 @@ pub fn create(model: &Model, config: &Config, policy: &TagPolicy) -> Plan {
 
 /// Plans an existing resource: nothing, an update or a replacement.
 pub fn update(model: &Model, config: &Config, prior: &Prior, memory: &Memory, policy: &TagPolicy) -> Plan {
-    let stored = twins::without_secrets(model, config, prior);
-    let (mut twin_writes, mut replace) = (false, Vec::new());
-    for twin in twins::configured(model, config) {
-        if twins::is_due(twin, config.get(&twin.value), config, prior) {
-            match model.root.attribute(&twin.attribute).is_some_and(|field| field.node.traits.create_only) {
-                true if !prior.get(&twin.attribute).is_null() => replace.push(Path::of(twin.attribute.clone())),
+    let stored = wo_arguments::without_secrets(model, config, prior);
+    let (mut wo_writes, mut replace) = (false, Vec::new());
+    for wo in wo_arguments::configured(model, config) {
+        if wo_arguments::is_due(wo, config.get(&wo.value), config, prior) {
+            match model.root.attribute(&wo.attribute).is_some_and(|field| field.node.traits.create_only) {
+                true if !prior.get(&wo.attribute).is_null() => replace.push(Path::of(wo.attribute.clone())),
                 true if memory.origin == Origin::Imported => {}
-                true => replace.push(Path::of(twin.version.clone())),
-                false => twin_writes = true,
+                true => replace.push(Path::of(wo.version.clone())),
+                false => wo_writes = true,
             }
         }
     }
@@ -68,7 +68,7 @@ pub fn update(model: &Model, config: &Config, prior: &Prior, memory: &Memory, po
     let at = At::root(&model.root, config);
     let mut walk = Walk::new(memory);
     let mut planned = walk.root(&at, &stored);
-    let mut writes = planned.changed || twin_writes;
+    let mut writes = planned.changed || wo_writes;
     let tags_all = model.tagging.as_ref().map(|tagging| {
         let all = plan_tags(model, tagging, config, prior, &planned.value, policy);
         let was = || match prior.get(TAGS_ALL) {
@@ -93,7 +93,7 @@ pub fn update(model: &Model, config: &Config, prior: &Prior, memory: &Memory, po
     let mut state = planned.value;
     state.set(ID, if renames && writes { Value::Unknown } else { prior.get(ID).clone() });
     state.set(TAGS_ALL, tags_all.unwrap_or_default());
-    model.twins.iter().for_each(|twin| state.set(twin.version.clone(), config.get(&twin.version).clone()));
+    model.wo_arguments.iter().for_each(|wo| state.set(wo.version.clone(), config.get(&wo.version).clone()));
 
     replace.append(&mut walk.replace);
     replace.sort();

@@ -62,8 +62,8 @@ pub(super) fn unread_warning(model: &Model, config: &Config) -> Option<Diagnosti
         let is_outermost = parents.iter().all(|parent| !parent.node.traits.write_only && parent.node.item().is_none());
         let is_resent = traits.write_only && !traits.create_only && !traits.read_only && !traits.sent_on_change;
         let parent = parents.iter().fold(&config.0, |value, parent| value.get(&parent.attribute));
-        let has_twin = model.twin_of(field).is_some_and(|twin| !parent.get(&twin.value).is_null());
-        if is_outermost && is_resent && !parent.is_null() && parent.get(&field.attribute).is_null() && !has_twin {
+        let has_wo = model.wo_argument_of(field).is_some_and(|wo| !parent.get(&wo.value).is_null());
+        if is_outermost && is_resent && !parent.is_null() && parent.get(&field.attribute).is_null() && !has_wo {
             unset.push(chain.iter().map(|field| tf_core::Step::Attribute(field.attribute.clone())).collect());
         }
     });

@@ -13,7 +13,7 @@ use crate::explain::list;
 use crate::memory::Fact;
 use crate::refresh::misfit;
 use crate::tags::{self, TAGS_ALL};
-use crate::{Config, Live, Memory, Origin, Planned, Prior, TagPolicy, json_text, twins};
+use crate::{Config, Live, Memory, Origin, Planned, Prior, TagPolicy, json_text, wo_arguments};
 
 /// A create or an update that has been carried out.
 #[derive(Clone, Copy, Debug)]
@@ -62,8 +62,8 @@ impl Applied<'_> {
         let sides = Sides { live: &live, config, prior, is_lost: false };
         let mut state = walk.value(&At::root(&model.root, planned), sides);
 
-        for twin in twins::configured(model, config) {
-            walk.new.learn(twins::place(twin), Fact::Owned);
+        for wo in wo_arguments::configured(model, config) {
+            walk.new.learn(wo_arguments::place(wo), Fact::Owned);
         }
         if let Some(tagging) = &model.tagging {
             self.settle_tags(tagging, after, &mut state, &mut walk);

@@ -20,17 +20,17 @@ pub const MAX_DOCUMENT: usize = 262_144;
 pub fn validate(model: &Model, config: &Config) -> Vec<Diagnostic> {
     let mut diagnostics = Vec::new();
     let mut checked = config.0.clone();
-    for twin in &model.twins {
-        let (value, version) = (config.get(&twin.value), config.get(&twin.version));
+    for wo in &model.wo_arguments {
+        let (value, version) = (config.get(&wo.value), config.get(&wo.version));
         let is_set = |value: &Value| !value.is_null() && !value.is_unknown();
-        if is_set(value) && is_set(config.get(&twin.attribute)) {
-            let detail = format!("Set `{}` or `{}`, not both.", twin.attribute, twin.value);
-            diagnostics.push(Diagnostic::error("Conflicting arguments", detail).at(Path::of(twin.value.clone())));
+        if is_set(value) && is_set(config.get(&wo.attribute)) {
+            let detail = format!("Set `{}` or `{}`, not both.", wo.attribute, wo.value);
+            diagnostics.push(Diagnostic::error("Conflicting arguments", detail).at(Path::of(wo.value.clone())));
         } else if value.is_null() && is_set(version) {
-            let detail = format!("`{}` says when to send `{}` again, which is not set.", twin.version, twin.value);
-            diagnostics.push(Diagnostic::error("Missing required argument", detail).at(Path::of(twin.version.clone())));
+            let detail = format!("`{}` says when to send `{}` again, which is not set.", wo.version, wo.value);
+            diagnostics.push(Diagnostic::error("Missing required argument", detail).at(Path::of(wo.version.clone())));
         } else if !value.is_null() {
-            checked.set(twin.attribute.clone(), value.clone());
+            checked.set(wo.attribute.clone(), value.clone());
         }
     }
     let reported = findings(&model.root, &checked, true).into_iter().filter_map(|finding| match finding.verdict {
@@ -56,15 +56,15 @@ impl Review {
     pub fn new(model: &Model, config: &Config, prior: &Prior, policy: &TagPolicy) -> Self {
         let held: HashSet<_> = findings(&model.root, prior, false).iter().map(|finding| finding.subject).collect();
         let (mut errors, mut misses) = (Vec::new(), Vec::new());
-        let has_twin = |finding: &Finding| {
+        let has_wo = |finding: &Finding| {
             model
-                .twins
+                .wo_arguments
                 .iter()
-                .any(|twin| finding.path == Path::of(twin.attribute.clone()) && !config.get(&twin.value).is_null())
+                .any(|wo| finding.path == Path::of(wo.attribute.clone()) && !config.get(&wo.value).is_null())
         };
         for finding in findings(&model.root, config, false).into_iter().filter(|f| !held.contains(&f.subject)) {
             match finding.verdict {
-                Verdict::Unreadable if prior.is_null() && !has_twin(&finding) => errors.push(finding.error()),
+                Verdict::Unreadable if prior.is_null() && !has_wo(&finding) => errors.push(finding.error()),
                 Verdict::Miss => misses.push(finding),
                 _ => {}
             }

@@ -28,10 +28,10 @@ impl WithViews {
         View::named(name).map(|view| Served { provider: &self.0, view })
     }
 
-    /// A fragment for each view whose twin the catalog serves.
+    /// A fragment for each view whose backing type the catalog serves.
     fn fragments(&self, fragment: impl Fn(&View) -> Vec<u8>) -> Result<Vec<u8>, Diagnostics> {
         let catalog = self.0.catalog()?;
-        Ok(View::ALL.into_iter().filter(|view| catalog.type_named(view.twin).is_some()).flat_map(fragment).collect())
+        Ok(View::ALL.into_iter().filter(|view| catalog.type_named(view.backing).is_some()).flat_map(fragment).collect())
     }
 }
 

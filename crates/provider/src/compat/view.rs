@@ -1,4 +1,4 @@
-//! Answers each call about a view with the same call about its twin.
+//! Answers each call about a view with the same call about its backing type.
 
 use aws_compat::{Relation, View, base_policy, moves};
 use cfn_model::Json;
@@ -13,7 +13,7 @@ use tf_plugin::{
 use crate::Awscc;
 use crate::resource::Resource;
 
-/// A view, and the provider that serves its twin.
+/// A view, and the provider that serves its backing type.
 #[derive(Clone, Copy)]
 pub(super) struct Served<'a> {
     pub provider: &'a Awscc,
@@ -41,7 +41,7 @@ impl Served<'_> {
         if self.has_base_policy() {
             config.set(base_policy::ATTRIBUTE, base_policy::written(&request.config));
         }
-        let request = ValidateResourceRequest { type_name: self.view.twin.into(), config, ..request };
+        let request = ValidateResourceRequest { type_name: self.view.backing.into(), config, ..request };
         let found = self.provider.validate_resource(request).await;
         // A part is not to blame for the arguments that it does not have.
         let is_ours = |fault: &Diagnostic| fault.path.is_none() || self.view.reword(fault.clone()).path.is_some();
@@ -51,10 +51,10 @@ impl Served<'_> {
 
     pub async fn read(&self, request: ReadRequest) -> Outcome<Instance> {
         let Instance { state: prior, private, .. } = request.prior;
-        let twin = instance(self.placed(self.view.lower(&prior)), private);
+        let backing = instance(self.placed(self.view.lower(&prior)), private);
         let answer =
-            self.provider.read(ReadRequest { type_name: self.view.twin.into(), prior: twin, ..request }).await?;
-        Ok(raised(answer, |twin| self.view.refreshed(&prior, twin)))
+            self.provider.read(ReadRequest { type_name: self.view.backing.into(), prior: backing, ..request }).await?;
+        Ok(raised(answer, |backing| self.view.refreshed(&prior, backing)))
     }
 
     pub async fn plan(&self, request: PlanRequest) -> Outcome<Plan> {
@@ -62,23 +62,23 @@ impl Served<'_> {
         if config.is_null() {
             return Ok(Plan { planned: instance(Value::Null, private), ..Plan::default() }.into());
         }
-        let twin = PlanRequest {
-            type_name: self.view.twin.into(),
+        let backing = PlanRequest {
+            type_name: self.view.backing.into(),
             prior: instance(self.placed(self.view.lower(&prior)), private),
             config: self.with_base_policy(self.view.lower_for_plan(&config, &prior), &config, &prior),
             ..request
         };
-        let Answer { value: twin, diagnostics, deferred } = self.provider.plan(twin).await?;
-        let planned = instance(self.view.planned(&config, &prior, &twin.planned.state), twin.planned.private);
-        let requires_replace = self.view.replacing(&config, &prior, &twin.requires_replace);
+        let Answer { value: backing, diagnostics, deferred } = self.provider.plan(backing).await?;
+        let planned = instance(self.view.planned(&config, &prior, &backing.planned.state), backing.planned.private);
+        let requires_replace = self.view.replacing(&config, &prior, &backing.requires_replace);
         Ok(Answer { value: Plan { planned, requires_replace }, diagnostics, deferred })
     }
 
     pub async fn apply(&self, request: ApplyRequest) -> Outcome<Instance> {
         let ApplyRequest { prior, planned: Instance { state: planned, private, .. }, config, provider_meta, .. } =
             request;
-        let mut twin = ApplyRequest {
-            type_name: self.view.twin.into(),
+        let mut backing = ApplyRequest {
+            type_name: self.view.backing.into(),
             prior: self.placed(self.view.lower(&prior)),
             planned: instance(self.with_base_policy(self.placed(self.view.lower(&planned)), &planned, &prior), private),
             config: self.with_base_policy(self.view.lower(&config), &config, &prior),
@@ -87,14 +87,14 @@ impl Served<'_> {
         match self.view.relation {
             Relation::Part { .. } if planned.is_null() => return Ok(Instance::default().into()),
             Relation::Part { parent } if prior.is_null() => {
-                twin.prior = self.placed(Value::object([(ID, planned.get(parent).clone())]));
-                twin.planned.state.set(ID, planned.get(parent).clone());
-                twin.planned.private = Memory::new(Origin::Importing).encode();
+                backing.prior = self.placed(Value::object([(ID, planned.get(parent).clone())]));
+                backing.planned.state.set(ID, planned.get(parent).clone());
+                backing.planned.private = Memory::new(Origin::Importing).encode();
             }
             _ => {}
         }
-        let before = twin.prior.clone();
-        let mut answer = self.provider.apply(twin).await?;
+        let before = backing.prior.clone();
+        let mut answer = self.provider.apply(backing).await?;
         let has_failed = answer.diagnostics.iter().any(Diagnostic::is_error);
         if has_failed && answer.value.state == before {
             return Ok(raised(answer, |_| prior));
@@ -102,7 +102,7 @@ impl Served<'_> {
         let is_update = !prior.is_null() && !planned.is_null();
         let owes_policy = self.has_base_policy() && is_update && base_policy::is_due(&prior, &planned);
         let is_unpaid = owes_policy && (has_failed || !self.offer_base_policy(&planned, &mut answer).await);
-        let mut answer = raised(answer, |twin| self.view.applied(&planned, twin));
+        let mut answer = raised(answer, |backing| self.view.applied(&planned, backing));
         if is_unpaid {
             base_policy::revert(&prior, &mut answer.value.state);
         }
@@ -110,8 +110,8 @@ impl Served<'_> {
     }
 
     pub async fn import(&self, request: ImportRequest) -> Outcome<Instance> {
-        let answer = self.provider.import(ImportRequest { type_name: self.view.twin.into(), ..request }).await?;
-        Ok(raised(answer, |twin| self.view.imported(twin)))
+        let answer = self.provider.import(ImportRequest { type_name: self.view.backing.into(), ..request }).await?;
+        Ok(raised(answer, |backing| self.view.imported(backing)))
     }
 
     /// A `moved` block that renames a resource of this type as it changes its provider.
@@ -124,18 +124,18 @@ impl Served<'_> {
     }
 
     /// Gives the base policy to a network that has no policy, and says whether that went without an error.
-    async fn offer_base_policy(&self, planned: &Value, twin: &mut Answer<Instance>) -> bool {
+    async fn offer_base_policy(&self, planned: &Value, backing: &mut Answer<Instance>) -> bool {
         let offer = async {
-            let (connection, model) = (self.provider.connection()?, self.provider.model(self.view.twin)?);
+            let (connection, model) = (self.provider.connection()?, self.provider.model(self.view.backing)?);
             let offered =
                 Value::object([(base_policy::ATTRIBUTE, base_policy::document(planned, self.default_region()))]);
-            let state = &twin.value.state;
+            let state = &backing.value.state;
             Resource::new(connection, &model, state, Value::NULL).supply(state, &offered).await
         };
         match offer.await {
-            Ok(read) => read.into_iter().for_each(|read| overlay(&mut twin.value.state, read)),
+            Ok(read) => read.into_iter().for_each(|read| overlay(&mut backing.value.state, read)),
             Err(error) => {
-                twin.diagnostics.push(error);
+                backing.diagnostics.push(error);
                 return false;
             }
         }
@@ -146,21 +146,22 @@ impl Served<'_> {
         self.view.relation == Relation::WholeWithBasePolicy
     }
 
-    /// The twin's attributes, with the base policy if the network is being created.
-    fn with_base_policy(&self, mut twin: Value, arguments: &Value, prior: &Value) -> Value {
-        if self.has_base_policy() && prior.is_null() && !twin.is_null() {
-            twin.set(base_policy::ATTRIBUTE, base_policy::document(arguments, self.default_region()));
+    /// The backing type's attributes, with the base policy if the network is being created.
+    fn with_base_policy(&self, mut backing: Value, arguments: &Value, prior: &Value) -> Value {
+        if self.has_base_policy() && prior.is_null() && !backing.is_null() {
+            backing.set(base_policy::ATTRIBUTE, base_policy::document(arguments, self.default_region()));
         }
-        twin
+        backing
     }
 
-    /// A view of a global type stores no region, and the twin would take that for a sign of another provider's state.
-    fn placed(&self, mut twin: Value) -> Value {
-        if let Some(model) = self.provider.model(self.view.twin).ok().filter(|model| model.is_global && !twin.is_null())
+    /// A view of a global type stores no region, and the backing type would take that for a sign of another provider's state.
+    fn placed(&self, mut backing: Value) -> Value {
+        if let Some(model) =
+            self.provider.model(self.view.backing).ok().filter(|model| model.is_global && !backing.is_null())
         {
-            twin.set(model.region_attribute(), self.default_region().into());
+            backing.set(model.region_attribute(), self.default_region().into());
         }
-        twin
+        backing
     }
 
     fn default_region(&self) -> Option<&str> {
@@ -177,9 +178,9 @@ fn instance(state: Value, private: Vec<u8>) -> Instance {
     Instance { state, private, identity: Value::Null }
 }
 
-/// The twin's answer, with the view's state.
-fn raised(twin: Answer<Instance>, state: impl FnOnce(&Value) -> Value) -> Answer<Instance> {
-    Answer { value: instance(state(&twin.value.state), twin.value.private), ..twin }
+/// The backing type's answer, with the view's state.
+fn raised(backing: Answer<Instance>, state: impl FnOnce(&Value) -> Value) -> Answer<Instance> {
+    Answer { value: instance(state(&backing.value.state), backing.value.private), ..backing }
 }
 
 fn overlay(state: &mut Value, read: Value) {

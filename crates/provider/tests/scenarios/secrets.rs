@@ -10,7 +10,7 @@ const SECRET: &str = "AWS::SecretsManager::Secret";
 const VALUE: &str = "hunter\"2-do-not-print";
 
 #[tokio::test(start_paused = true)]
-async fn a_twin_is_sent_on_create_and_when_its_version_changes_and_leaves_no_trace() {
+async fn a_wo_argument_is_sent_on_create_and_when_its_version_changes_and_leaves_no_trace() {
     let secret = |value: &str, version: u8, description: &str| json!({"secret_string_wo": value, "secret_string_wo_version": version, "description": description});
     let (mut cli, mut other) = (given(SECRET).await, given(SECRET).await);
     cli.converge(&secret(VALUE, 1, "first")).await;
@@ -25,7 +25,7 @@ async fn a_twin_is_sent_on_create_and_when_its_version_changes_and_leaves_no_tra
 }
 
 #[tokio::test(start_paused = true)]
-async fn moving_a_secret_to_its_twin_takes_it_out_of_state_and_not_off_the_resource() {
+async fn moving_a_secret_to_its_wo_argument_takes_it_out_of_state_and_not_off_the_resource() {
     let mut cli = given("AWS::Lambda::Permission").await;
     let permission = |name: &str| json!({"action": "lambda:InvokeFunction", "function_name": "f", "principal": "s3.amazonaws.com", name: "token-1"});
     cli.converge(&permission("event_source_token")).await;

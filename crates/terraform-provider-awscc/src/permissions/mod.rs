@@ -28,7 +28,7 @@ pub enum Use {
 impl Use {
     pub const ALL: [Self; 5] = [Self::Refresh, Self::List, Self::Create, Self::Update, Self::Delete];
 
-    /// What it comes to for a view's twin. A part is made by updating the whole, and is never deleted.
+    /// What it comes to for a view's backing type. A part is made by updating the whole, and is never deleted.
     pub fn through(self, view: Option<&View>) -> Option<Self> {
         match (self, view.map(|view| view.relation)) {
             (Self::List, Some(_)) | (Self::Delete, Some(Relation::Part { .. })) => None,

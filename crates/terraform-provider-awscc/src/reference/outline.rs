@@ -110,14 +110,14 @@ impl<'a> Entry<'a> {
         }
     }
 
-    /// Gives a view's attribute the rules of its twin's. `is_parent` says that it names the resource to change.
-    pub fn stand_for(&mut self, twin: Option<&Self>, is_parent: bool) {
-        if let Some(twin) = twin {
+    /// Gives a view's attribute the rules of its backing type's. `is_parent` says that it names the resource to change.
+    pub fn stand_for(&mut self, backing: Option<&Self>, is_parent: bool) {
+        if let Some(backing) = backing {
             (self.property, self.replacement, self.allowed_values) =
-                (twin.property, twin.replacement, twin.allowed_values);
-            self.note.clone_from(&twin.note);
-            if self.type_name == twin.type_name {
-                (self.pattern, self.limits) = (twin.pattern, twin.limits.clone());
+                (backing.property, backing.replacement, backing.allowed_values);
+            self.note.clone_from(&backing.note);
+            if self.type_name == backing.type_name {
+                (self.pattern, self.limits) = (backing.pattern, backing.limits.clone());
             }
         }
         if is_parent {

@@ -18,8 +18,8 @@ pub fn write(catalog: &Catalog, directory: &Path, progress: &ProgressBar) -> any
     let (entries, functions) = (catalog.entries(), provider::function_signatures());
     let mut own = vec![(PathBuf::from("index.md"), markdown::index())];
     own.extend(functions.iter().map(|(name, it)| (page("functions", name), markdown::function(name, it))));
-    // A pack may leave a view's twin out.
-    for view in View::ALL.into_iter().filter(|view| catalog.type_named(view.twin).is_some()) {
+    // A pack may leave a view's backing type out.
+    for view in View::ALL.into_iter().filter(|view| catalog.type_named(view.backing).is_some()) {
         let subject = Subject::find(catalog, view.name)?;
         own.push((page("resources", view.name), markdown::subject(&subject, subject.example(catalog).as_deref())));
     }

@@ -33,7 +33,7 @@ impl Role {
 pub struct Subject {
     pub model: Arc<Model>,
     pub role: Role,
-    /// The type of hashicorp/aws that is meant, whose twin the model is.
+    /// The type of hashicorp/aws that is meant, whose backing type the model is.
     pub view: Option<&'static View>,
 }
 
@@ -43,7 +43,7 @@ impl Subject {
         let lower = written.trim().to_lowercase();
         let (mode, name) = lower.split_once('.').unwrap_or(("resource", &lower));
         let view = View::named(name).filter(|_| mode == "resource");
-        let name = view.map_or(name, |view| view.twin);
+        let name = view.map_or(name, |view| view.backing);
         let entries = catalog.entries();
         let is = |known: &str| known.eq_ignore_ascii_case(name) || known.strip_prefix("awscc_") == Some(name);
         let singular = entries.iter().find(|entry| is(entry.name) || is(entry.type_name));
@@ -110,9 +110,9 @@ impl Subject {
         let Some(view) = self.view else { return entries };
         let mut own = Entry::of_block(&view.schema().block, None);
         for entry in &mut own {
-            let name = view.twin_attribute(&entry.name).unwrap_or(&entry.name);
+            let name = view.backing_attribute(&entry.name).unwrap_or(&entry.name);
             let is_parent = matches!(view.relation, Relation::Part { parent } if parent == entry.name);
-            entry.stand_for(entries.iter().find(|twin| twin.name == name), is_parent);
+            entry.stand_for(entries.iter().find(|backing| backing.name == name), is_parent);
         }
         own
     }
@@ -131,9 +131,9 @@ impl Subject {
                 "Keeps the resources that have one of `values` at `name`: `id`, `tag:KEY` or an attribute.".into()
             }
             _ if name == model.region_attribute() => "The region, if not the provider's.".into(),
-            _ => match model.twins.iter().find(|twin| *twin.value == *name || *twin.version == *name)? {
-                twin if *twin.value == *name => format!("Sets `{}`, and stays out of plans and state.", twin.attribute),
-                twin => format!("Change it to send `{}` again.", twin.value),
+            _ => match model.wo_arguments.iter().find(|wo| *wo.value == *name || *wo.version == *name)? {
+                wo if *wo.value == *name => format!("Sets `{}`, and stays out of plans and state.", wo.attribute),
+                wo => format!("Change it to send `{}` again.", wo.value),
             },
         })
     }

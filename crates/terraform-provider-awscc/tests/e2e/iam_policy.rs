@@ -137,7 +137,7 @@ fn types_need_no_plan() {
 }
 
 #[test]
-fn a_view_needs_what_is_done_to_its_twin() {
+fn a_view_needs_what_is_done_to_its_backing_type() {
     let workspace = crate::workspace();
     let attachment = r#"resource "aws_networkmanager_core_network_policy_attachment" "this" {
         provider        = awscc
