@@ -37,10 +37,10 @@ impl Cloud for Session {
         resource(description)
     }
 
-    async fn list(&self, target: Target<'_>, model: Option<&Value>, page: Option<&str>) -> Result<Page, CloudError> {
+    async fn list(&self, target: Target<'_>, inputs: Option<&Value>, page: Option<&str>) -> Result<Page, CloudError> {
         let request = (self.cloud_control(target.region)?.list_resources())
             .type_name(target.type_name)
-            .set_resource_model(model.map(Value::to_string))
+            .set_resource_model(inputs.map(Value::to_string))
             .set_next_token(page.map(str::to_owned))
             .set_role_arn(self.service_role.clone());
         let answer = self.send(Api::ListResources, target, || request.clone().send()).await?;
@@ -108,7 +108,7 @@ fn resource(description: ResourceDescription) -> Result<Resource, CloudError> {
     let properties = serde_json::from_str(description.properties.as_deref().unwrap_or("{}"))
         .map_err(|error| malformed(format!("whose properties cannot be read as JSON: {error}")))?;
     match properties {
-        model @ Value::Object(_) => Ok(Resource { identifier, model }),
+        properties @ Value::Object(_) => Ok(Resource { identifier, properties }),
         _ => Err(malformed("whose properties are not a JSON object".to_owned())),
     }
 }

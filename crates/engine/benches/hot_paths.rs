@@ -34,7 +34,7 @@ const CASES: [Case; 8] = [
 
 impl Case {
     /// The type, and a model whose elements are shuffled by `order`. `first` is the value of one element.
-    fn model(self, order: u64, first: &str) -> (&'static str, Json) {
+    fn properties(self, order: u64, first: &str) -> (&'static str, Json) {
         let elements = |count: usize, element: fn(String, usize) -> Json| {
             let mut elements: Vec<_> =
                 (0..count).map(|n| element(if n == 0 { first.into() } else { n.to_string() }, n)).collect();
@@ -78,18 +78,18 @@ struct Made {
 
 impl Made {
     fn new(case: Case) -> Self {
-        let (type_name, desired) = case.model(0, "old");
+        let (type_name, desired) = case.properties(0, "old");
         let (model, policy) = (Catalog::builtin().build(type_name).unwrap().unwrap(), TagPolicy::default());
-        let (config, live) = (Config(codec::attributes(&model.root, &desired)), Live(case.model(1, "old").1));
+        let (config, live) = (Config(codec::attributes(&model.root, &desired)), Live(case.properties(1, "old").1));
         let (planned, prior, memory) =
             (&plan::create(&model, &config, &policy).state, &Prior::default(), &Memory::default());
         let made = Applied { model: &model, config: &config, prior, planned, before: None, memory, policy: &policy }
             .settle(Some(&live));
-        let edited = Config(codec::attributes(&model.root, &case.model(0, "new").1));
+        let edited = Config(codec::attributes(&model.root, &case.properties(0, "new").1));
         Self {
             prior: Prior(made.state),
             memory: made.memory,
-            after: Live(case.model(1, "new").1),
+            after: Live(case.properties(1, "new").1),
             model,
             live,
             edited,

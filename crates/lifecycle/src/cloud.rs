@@ -21,8 +21,8 @@ pub trait Cloud: Send + Sync {
     /// `GetResource`.
     async fn get(&self, target: Target<'_>, identifier: &str) -> Result<Resource, CloudError>;
 
-    /// One page of `ListResources`. `model` holds the inputs of types that are listed under a parent.
-    async fn list(&self, target: Target<'_>, model: Option<&Value>, page: Option<&str>) -> Result<Page, CloudError>;
+    /// One page of `ListResources`. `inputs` are for types that are listed under a parent.
+    async fn list(&self, target: Target<'_>, inputs: Option<&Value>, page: Option<&str>) -> Result<Page, CloudError>;
 
     /// `CreateResource`, `UpdateResource` or `DeleteResource`. It must end in bounded time, answered or not.
     async fn submit(&self, target: Target<'_>, change: Change<'_>, client_token: &str) -> Result<Event, CloudError>;
@@ -106,8 +106,8 @@ impl Change<'_> {
 pub struct Resource {
     /// The primary identifier, in the service's spelling.
     pub identifier: String,
-    /// The properties. A listing may give only some.
-    pub model: Value,
+    /// A listing may give only some.
+    pub properties: Value,
 }
 
 /// A page of resources. It may be empty and still have a successor.

@@ -31,7 +31,7 @@ pub struct Created {
     /// Its primary identifier.
     pub identifier: String,
     /// What it reads back as. The resource belongs in state even if this failed.
-    pub model: Result<Value, Failure>,
+    pub properties: Result<Value, Failure>,
 }
 
 /// A create that did not succeed. State must hold the resource, tainted, if `identifier` or `pending` is set.
@@ -79,9 +79,9 @@ impl Lifecycle {
         let turn = Bounds::until_stopped(&limits.stop).run(turn).await;
         let turn = turn.map_err(|stopped| Unfinished::empty(stopped.during(Operation::Create)))?;
         let identifier = self.make(target, create, &Bounds::new(&limits.stop, limits.timeout)).await?;
-        let model = self.read_until(target, &identifier, VISIBLE_WITHIN, &limits.stop, |_| true).await;
+        let properties = self.read_until(target, &identifier, VISIBLE_WITHIN, &limits.stop, |_| true).await;
         drop(turn);
-        Ok(Created { identifier, model })
+        Ok(Created { identifier, properties })
     }
 
     async fn make(

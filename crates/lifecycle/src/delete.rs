@@ -20,7 +20,8 @@ impl Lifecycle {
                 Ok(()) => return Ok(()),
                 Err(failure) if failure.kind == Kind::NotFound => {
                     // A handler also says NotFound when it misses something else that it needs.
-                    let read = self.watch(target, identifier, GONE_WITHIN, &limits.stop, |model| model.is_none());
+                    let read =
+                        self.watch(target, identifier, GONE_WITHIN, &limits.stop, |properties| properties.is_none());
                     return if matches!(read.await, Ok(Some(_))) { Err(failure) } else { Ok(()) };
                 }
                 Err(failure) => resubmissions.pause(target, failure, ending.retry_after, &bounds).await?,

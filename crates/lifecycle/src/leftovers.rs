@@ -55,7 +55,8 @@ impl Lifecycle {
         }
         let made = failure.kind == Kind::NotStabilized;
         let patience = if made { LOOK_FOR_LIKELY } else { LOOK_FOR_POSSIBLE };
-        let Some(live) = self.watch(target, identifier, patience, stop, |model| model.is_some()).await? else {
+        let Some(live) = self.watch(target, identifier, patience, stop, |properties| properties.is_some()).await?
+        else {
             return Ok(Leftover::Nothing);
         };
         let ours = name.is_none() || made || just_sent.is_some_and(|sent| !contradicts(sent, &live));

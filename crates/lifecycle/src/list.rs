@@ -14,18 +14,18 @@ const MAX_BARREN_PAGES: u32 = 1000;
 impl Lifecycle {
     /// Every resource of a type, once each. A page is fetched only when the one before has been consumed.
     ///
-    /// `model` holds the inputs of types that are listed under a parent. An error is the stream's last item.
+    /// `inputs` are for types that are listed under a parent. An error is the stream's last item.
     pub fn list(
         &self,
         target: Target<'_>,
-        model: Option<Value>,
+        inputs: Option<Value>,
         stop: &CancellationToken,
     ) -> BoxStream<'static, Result<Resource, Failure>> {
         let listing = Listing {
             lifecycle: self.clone(),
             region: target.region.to_owned(),
             type_name: target.type_name.to_owned(),
-            model,
+            inputs,
             stop: stop.clone(),
             cursor: Cursor::default(),
         };
@@ -55,7 +55,7 @@ struct Listing {
     lifecycle: Lifecycle,
     region: String,
     type_name: String,
-    model: Option<Value>,
+    inputs: Option<Value>,
     stop: CancellationToken,
     cursor: Cursor,
 }
@@ -66,7 +66,7 @@ impl Listing {
             return Ok(None);
         }
         let target = Target { region: &self.region, type_name: &self.type_name };
-        let fetch = || self.lifecycle.cloud.list(target, self.model.as_ref(), self.cursor.token.as_deref());
+        let fetch = || self.lifecycle.cloud.list(target, self.inputs.as_ref(), self.cursor.token.as_deref());
         let call = self.lifecycle.call(target.region, Api::ListResources, fetch);
         let page = Bounds::until_stopped(&self.stop).run(call).await??;
         let fresh = self.cursor.advance(page.resources, page.next, |resource| &resource.identifier);

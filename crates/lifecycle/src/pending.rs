@@ -36,7 +36,7 @@ impl Pending {
 /// What became of a [`Pending`] create.
 #[derive(Debug)]
 pub enum Resolution {
-    /// It made this resource, wholly or in part. A model that fails as `NotFound` has been deleted since.
+    /// It made this resource, wholly or in part. If its read fails as `NotFound`, it has been deleted since.
     Ours(Created),
     /// It made nothing that can be shown to be ours: drop the resource from state.
     Nothing {
@@ -103,7 +103,7 @@ impl Lifecycle {
                 }
             }
         };
-        let model = self.read_until(target, &identifier, VISIBLE_WITHIN, &limits.stop, |_| true).await;
-        Ok(Resolution::Ours(Created { identifier, model }))
+        let properties = self.read_until(target, &identifier, VISIBLE_WITHIN, &limits.stop, |_| true).await;
+        Ok(Resolution::Ours(Created { identifier, properties }))
     }
 }

@@ -23,7 +23,7 @@ impl Lifecycle {
         read.flatten().map_err(|error| error.during(Operation::Read))
     }
 
-    /// Reads until the resource exists and `shown` accepts its model, or `patience` is over. Returns the last read.
+    /// Reads until the resource exists and `shown` accepts its properties, or `patience` is over. Returns the last read.
     pub async fn read_until(
         &self,
         target: Target<'_>,
@@ -34,10 +34,10 @@ impl Lifecycle {
     ) -> Result<Value, Failure> {
         let read = self.watch(target, identifier, patience, stop, {
             let mut shown = shown;
-            move |model| model.is_some_and(&mut shown)
+            move |properties| properties.is_some_and(&mut shown)
         });
         let missing = || CloudError::new(Kind::NotFound, "The service does not show the resource.");
-        read.await.and_then(|model| model.ok_or_else(missing)).map_err(|error| error.during(Operation::Read))
+        read.await.and_then(|properties| properties.ok_or_else(missing)).map_err(|error| error.during(Operation::Read))
     }
 
     /// The text of a type's registry schema.
@@ -68,7 +68,7 @@ impl Lifecycle {
         let mut last = None;
         let reads = async {
             loop {
-                last = self.find(target, identifier).await?.map(|resource| resource.model);
+                last = self.find(target, identifier).await?.map(|resource| resource.properties);
                 let left = patience.saturating_sub(began.elapsed());
                 if settled(last.as_ref()) || left.is_zero() {
                     return Ok(());
@@ -77,7 +77,7 @@ impl Lifecycle {
             }
         };
         match Bounds::winding_up(stop).run(reads).await.flatten() {
-            // A model in hand is worth more than the failure to get a newer one; an absence is not.
+            // A read in hand is worth more than the failure to get a newer one; an absence is not.
             Err(error) if last.is_none() => Err(error),
             _ => Ok(last),
         }

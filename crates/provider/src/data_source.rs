@@ -26,8 +26,8 @@ pub(crate) async fn read(connection: &Connection, model: &Model, config: &Value)
         );
         return Err(Diagnostic::error("Resource not found", detail).at(Path::of(ID)));
     };
-    connection.tags.hide_ignored(model, &mut resource.model);
-    let mut state = codec::attributes(&model.root, &resource.model);
+    connection.tags.hide_ignored(model, &mut resource.properties);
+    let mut state = codec::attributes(&model.root, &resource.properties);
     state.set(ID, id.into());
     state.set(model.region_attribute(), region.into());
     Ok(state)

@@ -52,7 +52,7 @@ pub(crate) async fn list(
     let search = Search::new(connection, model, &request.config)?;
     let (account, region) = (connection.account_id().await?, search.target.region);
     let mut results = search.run(request.include_state || identity::searched_by(model).is_some()).take(request.limit);
-    while let Some(Resource { identifier, model: properties }) = results.try_next().await? {
+    while let Some(Resource { identifier, properties }) = results.try_next().await? {
         let known = Prior(Value::object([(ID, identifier.as_str().into()), (model.region_attribute(), region.into())]));
         let state =
             refresh(model, &known, Live(properties), &mut Memory::new(Origin::Importing), &connection.tags).state;
@@ -131,7 +131,7 @@ impl<'a> Search<'a> {
         if !wants_properties && !verdicts.contains(&None) {
             return Ok(Some(listed));
         }
-        let on_the_wire = identifier::on_the_wire(model, id, &codec::attributes(&model.root, &listed.model));
+        let on_the_wire = identifier::on_the_wire(model, id, &codec::attributes(&model.root, &listed.properties));
         let read = connection.lifecycle.read(*target, &on_the_wire, &connection.stop).await;
         let subject = Subject { model, region: target.region, id: Some(id), attributes: Value::NULL };
         // One that has gone since the listing is simply not there.
@@ -140,7 +140,7 @@ impl<'a> Search<'a> {
             filters
                 .iter()
                 .zip(&verdicts)
-                .all(|(filter, verdict)| verdict.is_some() || filter.admits(model, id, &found.model))
+                .all(|(filter, verdict)| verdict.is_some() || filter.admits(model, id, &found.properties))
         };
         Ok(found.filter(passes).map(|found| Resource { identifier: id.into(), ..found }))
     }

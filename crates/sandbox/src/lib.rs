@@ -2,7 +2,7 @@
 //! can disagree.
 //!
 //! [`Service`] is the service itself: synchronous, deterministic, and told the time by its caller. [`Server`] puts one
-//! on a loopback port. [`sample`] makes valid models for tests.
+//! on a loopback port. [`sample`] makes valid properties for tests.
 
 mod error;
 mod http;

@@ -1,4 +1,4 @@
-//! Paths into a model, as a registry document lists them.
+//! Paths into a resource's properties, as a registry document lists them.
 
 use std::fmt;
 
@@ -17,9 +17,9 @@ impl Pointer {
         &self.0
     }
 
-    /// Every value that the path reaches in a model.
-    pub fn values<'a>(&self, model: &'a Value) -> Vec<&'a Value> {
-        self.0.iter().fold(vec![model], |found, step| {
+    /// Every value that the path reaches in a resource's properties.
+    pub fn values<'a>(&self, properties: &'a Value) -> Vec<&'a Value> {
+        self.0.iter().fold(vec![properties], |found, step| {
             found
                 .into_iter()
                 .flat_map(|value| match value {
@@ -42,9 +42,9 @@ impl Pointer {
     }
 
     /// The objects that hold, or could hold, the innermost property.
-    pub(crate) fn holders<'a>(&self, model: &'a mut Value) -> Vec<&'a mut Map<String, Value>> {
+    pub(crate) fn holders<'a>(&self, properties: &'a mut Value) -> Vec<&'a mut Map<String, Value>> {
         let parents = &self.0[..self.0.len().saturating_sub(1)];
-        let found = parents.iter().fold(vec![model], |found, step| {
+        let found = parents.iter().fold(vec![properties], |found, step| {
             found
                 .into_iter()
                 .flat_map(|value| match (value, step == EACH) {
@@ -57,21 +57,21 @@ impl Pointer {
         found.into_iter().filter_map(Value::as_object_mut).collect()
     }
 
-    pub(crate) fn remove(&self, model: &mut Value) {
-        for holder in self.holders(model) {
+    pub(crate) fn remove(&self, properties: &mut Value) {
+        for holder in self.holders(properties) {
             holder.shift_remove(self.name());
         }
     }
 
-    /// Copies the values at this path from an earlier model, wherever the new one has the parent but not the value.
+    /// Copies the values at this path from earlier properties, wherever the new ones have the parent but not the value.
     pub(crate) fn carry(&self, from: &Value, to: &mut Value) {
         carry(&self.0, from, to);
     }
 
-    /// Whether two models hold the same values here, in whatever order the lists along the path are.
+    /// Whether two resources hold the same values here, in whatever order the lists along the path are.
     pub(crate) fn same_in(&self, one: &Value, other: &Value) -> bool {
-        let sorted = |model| {
-            let mut texts: Vec<_> = self.values(model).into_iter().map(canonical).collect();
+        let sorted = |properties| {
+            let mut texts: Vec<_> = self.values(properties).into_iter().map(canonical).collect();
             texts.sort_unstable();
             texts
         };

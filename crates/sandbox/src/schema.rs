@@ -55,14 +55,14 @@ impl Schema {
         self.document["handlers"].get(handler).is_some()
     }
 
-    /// Checks a whole model, as a create does.
-    pub fn validate(&self, model: &Value) -> Result<(), ApiError> {
-        validate::Validator::new(self).model(model)
+    /// Checks all of a resource's properties, as a create does.
+    pub fn validate(&self, properties: &Value) -> Result<(), ApiError> {
+        validate::Validator::new(self).validate(properties)
     }
 
-    /// A model's primary identifier, if it has every part.
-    pub fn identifier_of(&self, model: &Value) -> Option<String> {
-        let parts = self.identifier.iter().map(|part| part.values(model).first().map(|value| plain(value)));
+    /// A resource's primary identifier, if it has every part.
+    pub fn identifier_of(&self, properties: &Value) -> Option<String> {
+        let parts = self.identifier.iter().map(|part| part.values(properties).first().map(|value| plain(value)));
         Some(parts.collect::<Option<Vec<_>>>()?.join("|"))
     }
 
@@ -147,9 +147,9 @@ impl Schema {
         }
     }
 
-    /// Visits every value of a model with its node and path, parents first.
-    pub(crate) fn walk(&self, model: &mut Value, visit: &mut dyn FnMut(&Value, &[String], &mut Value)) {
-        self.walk_from(&self.document, &mut Vec::new(), model, visit);
+    /// Visits every value of a resource with its node and path, parents first.
+    pub(crate) fn walk(&self, properties: &mut Value, visit: &mut dyn FnMut(&Value, &[String], &mut Value)) {
+        self.walk_from(&self.document, &mut Vec::new(), properties, visit);
     }
 
     fn walk_from(
@@ -181,13 +181,13 @@ pub(crate) fn covered(pointers: &[Pointer], path: &[String]) -> bool {
     pointers.iter().any(|pointer| pointer.covers(path))
 }
 
-/// A copy of a model less the values at these paths.
-pub(crate) fn without(model: &Value, pointers: &[Pointer]) -> Value {
-    let mut model = model.clone();
+/// A copy of properties less the values at these paths.
+pub(crate) fn without(properties: &Value, pointers: &[Pointer]) -> Value {
+    let mut properties = properties.clone();
     for pointer in pointers {
-        pointer.remove(&mut model);
+        pointer.remove(&mut properties);
     }
-    model
+    properties
 }
 
 /// The path of a member.

@@ -59,13 +59,14 @@ struct Header {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Record<Text, Model> {
+struct Record<Text, Properties> {
     serial: u64,
     region: Text,
     type_name: Text,
     identifier: Text,
     /// None for a deletion.
-    model: Option<Model>,
+    #[serde(rename = "model")]
+    properties: Option<Properties>,
 }
 
 /// Where resources of one type live: a region and the type's name.
@@ -126,7 +127,7 @@ impl Store {
             };
             records += 1;
             store.serial = store.serial.max(record.serial);
-            store.apply(&(record.region, record.type_name), &record.identifier, record.model);
+            store.apply(&(record.region, record.type_name), &record.identifier, record.properties);
         }
         if records < header.resources {
             return Err(damaged(records + 2, format!("it ends after {records} of {} resources", header.resources)));
@@ -140,8 +141,8 @@ impl Store {
         let mut writer = BufWriter::new(tempfile::Builder::new().append(true).tempfile_in(directory)?);
         writer.write_all(&line(&Header { format: FORMAT, serial: self.serial, resources: self.len() })?)?;
         for (shelf, resources) in &self.shelves {
-            for (identifier, model) in resources {
-                writer.write_all(&self.record(shelf, identifier, Some(model))?)?;
+            for (identifier, properties) in resources {
+                writer.write_all(&self.record(shelf, identifier, Some(properties))?)?;
             }
         }
         let written = writer.into_inner()?;
@@ -149,8 +150,8 @@ impl Store {
         Ok(written.persist(path)?)
     }
 
-    fn record(&self, (region, type_name): &Shelf, identifier: &str, model: Option<&Value>) -> io::Result<Vec<u8>> {
-        line(&Record { serial: self.serial, region: region.as_str(), type_name, identifier, model })
+    fn record(&self, (region, type_name): &Shelf, identifier: &str, properties: Option<&Value>) -> io::Result<Vec<u8>> {
+        line(&Record { serial: self.serial, region: region.as_str(), type_name, identifier, properties })
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -161,9 +162,9 @@ impl Store {
         self.shelves.get(shelf)?.get(identifier)
     }
 
-    /// Stores a model, or with none deletes the resource. If the file cannot take the change, nothing changes.
-    pub(crate) fn set(&mut self, shelf: &Shelf, identifier: &str, model: Option<Value>) -> io::Result<()> {
-        let record = self.journal.as_ref().map(|_| self.record(shelf, identifier, model.as_ref())).transpose()?;
+    /// Stores properties, or with none deletes the resource. If the file cannot take the change, nothing changes.
+    pub(crate) fn set(&mut self, shelf: &Shelf, identifier: &str, properties: Option<Value>) -> io::Result<()> {
+        let record = self.journal.as_ref().map(|_| self.record(shelf, identifier, properties.as_ref())).transpose()?;
         if let (Some(journal), Some(record)) = (&mut self.journal, record) {
             if let Err(error) = journal.file.write_all(&record) {
                 journal.file.set_len(journal.length)?;
@@ -171,14 +172,14 @@ impl Store {
             }
             journal.length += record.len() as u64;
         }
-        self.apply(shelf, identifier, model);
+        self.apply(shelf, identifier, properties);
         Ok(())
     }
 
-    fn apply(&mut self, shelf: &Shelf, identifier: &str, model: Option<Value>) {
+    fn apply(&mut self, shelf: &Shelf, identifier: &str, properties: Option<Value>) {
         let resources = self.shelves.entry(shelf.clone()).or_default();
-        match model {
-            Some(model) => resources.insert(identifier.to_owned(), model),
+        match properties {
+            Some(properties) => resources.insert(identifier.to_owned(), properties),
             None => resources.remove(identifier),
         };
     }

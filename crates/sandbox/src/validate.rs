@@ -1,4 +1,4 @@
-//! Checks a model against the part of JSON Schema that registry documents use.
+//! Checks properties against the part of JSON Schema that registry documents use.
 //!
 //! Messages take the form of the service's own, because the provider reads property paths out of them.
 
@@ -31,9 +31,9 @@ impl<'a> Validator<'a> {
         Self { made_up, ..self }
     }
 
-    pub(crate) fn model(mut self, model: &Value) -> Result<(), ApiError> {
-        let verdict = match model {
-            Value::Object(_) => self.check(&self.schema.document, model, 0),
+    pub(crate) fn validate(mut self, properties: &Value) -> Result<(), ApiError> {
+        let verdict = match properties {
+            Value::Object(_) => self.check(&self.schema.document, properties, 0),
             other => self.miss(format!("expected type: JSONObject, found: {}", kind_of(other))),
         };
         verdict.map_err(|miss| ApiError::invalid(format!("Model validation failed ({miss})")))

@@ -100,10 +100,10 @@ impl Workspace {
         self.server.service()
     }
 
-    /// The stored model of a type's only resource.
+    /// The stored properties of a type's only resource.
     #[track_caller]
     pub fn only(&self, type_name: &str) -> Value {
-        self.tamper(type_name, |model| model.clone())
+        self.tamper(type_name, |properties| properties.clone())
     }
 
     /// Changes a type's only resource behind the provider's back.

@@ -23,7 +23,7 @@ async fn a_create_keeps_its_client_token_and_its_numbers() {
     let text = r#"{"Big":12345678901234567890.10}"#;
     let create = Create { desired: &serde_json::from_str(text).unwrap(), name: None, serial: false };
     let created = Lifecycle::new(session.unwrap()).create(TARGET, create, &limits()).await.unwrap();
-    assert_eq!(created.model.unwrap(), json!({"Size": 1}));
+    assert_eq!(created.properties.unwrap(), json!({"Size": 1}));
     let [first, second] = &mock.calls("CreateResource")[..] else { panic!("expected two calls") };
     assert_eq!(first.body, second.body);
     assert_eq!(first.body["DesiredState"], text);

@@ -48,7 +48,7 @@ pub fn failing(code: &'static str, leaves_resource: bool) -> Failing {
 }
 
 pub struct Stored {
-    pub model: Value,
+    pub properties: Value,
     pub ours: bool,
 }
 
@@ -99,7 +99,7 @@ impl Account {
 
 impl World {
     pub fn put(&mut self, name: &str, ours: bool) {
-        self.resources.entry(name.to_owned()).or_insert(Stored { model: json!({"Name": name, "Size": 99}), ours });
+        self.resources.entry(name.to_owned()).or_insert(Stored { properties: json!({"Name": name, "Size": 99}), ours });
     }
 
     pub fn ours(&self) -> Vec<String> {
@@ -159,15 +159,15 @@ impl World {
                 if self.resources.contains_key(&identifier) {
                     return (Some(identifier), Some(failing("AlreadyExists", false)));
                 }
-                self.resources.insert(identifier.clone(), Stored { model: desired.clone(), ours: true });
+                self.resources.insert(identifier.clone(), Stored { properties: desired.clone(), ours: true });
                 self.hidden_for = self.invisible_reads;
                 (Some(identifier), failure)
             }
             _ if failure.is_some() => (None, failure),
             Change::Update { identifier, patch } => {
                 let mut stored = self.resources.remove(identifier).unwrap();
-                stored.model[&patch[0]["path"].as_str().unwrap()[1..]] = patch[0]["value"].clone();
-                let name = stored.model["Name"].as_str().unwrap().to_owned();
+                stored.properties[&patch[0]["path"].as_str().unwrap()[1..]] = patch[0]["value"].clone();
+                let name = stored.properties["Name"].as_str().unwrap().to_owned();
                 self.resources.insert(name.clone(), stored);
                 (Some(name), None)
             }
@@ -193,7 +193,7 @@ impl Cloud for Account {
             let stored = world.resources.get(identifier).filter(|_| world.hidden_for == 0);
             world.hidden_for = world.hidden_for.saturating_sub(1);
             let stored = stored.ok_or_else(|| CloudError::from_aws("ResourceNotFoundException", "not found"))?;
-            Ok(Resource { identifier: identifier.to_owned(), model: stored.model.clone() })
+            Ok(Resource { identifier: identifier.to_owned(), properties: stored.properties.clone() })
         };
         self.serve(Api::GetResource, read).await
     }
@@ -202,7 +202,7 @@ impl Cloud for Account {
     async fn list(&self, _: Target<'_>, _: Option<&Value>, page: Option<&str>) -> Result<Page, CloudError> {
         let list = |world: &mut World| {
             let (names, next) = &world.pages[page.map_or(0, |token| token.parse().unwrap())];
-            let resources = names.iter().map(|name| Resource { identifier: name.to_string(), model: json!({}) });
+            let resources = names.iter().map(|name| Resource { identifier: name.to_string(), properties: json!({}) });
             Ok(Page { resources: resources.collect(), next: next.map(str::to_owned) })
         };
         self.serve(Api::ListResources, list).await

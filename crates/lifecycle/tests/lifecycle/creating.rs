@@ -28,7 +28,7 @@ async fn passing_faults_are_ridden_out() {
             world.failings = [failing("Throttling", false), role, failing("NetworkFailure", false)].into();
             world.invisible_reads = 5;
         });
-        assert_eq!(create(&lifecycle, name, &limits()).await.unwrap().model.unwrap()["Size"], 1);
+        assert_eq!(create(&lifecycle, name, &limits()).await.unwrap().properties.unwrap()["Size"], 1);
         assert_eq!((account.count(Api::CreateResource), account.world().ours().len()), (4, 1));
     }
 }

@@ -146,7 +146,7 @@ async fn an_update_or_delete_reports_what_happened() {
         } else {
             lifecycle.delete(TARGET, "ours", &limits).await
         };
-        let happened = account.world().resources.get("ours").is_none_or(|stored| stored.model["Size"] == 1);
+        let happened = account.world().resources.get("ours").is_none_or(|stored| stored.properties["Size"] == 1);
         match result {
             Ok(()) => assert!(happened, "false success: {case:?}"),
             Err(failure) => {

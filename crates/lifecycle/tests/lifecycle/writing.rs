@@ -17,7 +17,7 @@ async fn each_resubmission_is_patched_against_a_new_read() {
     let mut sizes = Vec::new();
     let diff = |live: &serde_json::Value| {
         sizes.push(live["Size"].clone());
-        account.world().resources.get_mut("old").unwrap().model["Size"] = json!(7);
+        account.world().resources.get_mut("old").unwrap().properties["Size"] = json!(7);
         Some(json!([{"path": "/Name", "value": "new"}]))
     };
     let updated = lifecycle.update(TARGET, "old", &limits(), diff).await.unwrap();
@@ -57,7 +57,7 @@ async fn reading_again_waits_for_a_value_and_then_settles_for_the_last() {
     let (stop, patience) = (limits().stop, Duration::from_secs(5));
     let late = async {
         sleep(Duration::from_secs(1)).await;
-        account.world().resources.get_mut("name").unwrap().model["Size"] = json!(1);
+        account.world().resources.get_mut("name").unwrap().properties["Size"] = json!(1);
     };
     let (read, ()) = tokio::join!(lifecycle.read_until(TARGET, "name", patience, &stop, |m| m["Size"] == 1), late);
     assert_eq!(read.unwrap()["Size"], 1);

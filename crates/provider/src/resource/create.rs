@@ -33,7 +33,7 @@ impl Resource<'_> {
             .create(self.target(), create, &self.limits(&config, Operation::Create))
             .await
         {
-            Ok(created) => match created.model {
+            Ok(created) => match created.properties {
                 Ok(read) => {
                     (Some(created.identifier.clone()), self.settle(applied, &created.identifier, read, true).await)
                 }

@@ -41,7 +41,8 @@ impl Resource<'_> {
         if own_arn(self.model, state).is_none_or(|arn| [account, ""].contains(&arn.account)) {
             return Ok(());
         }
-        let found = self.fetch(identifier, state).await?.map(|found| codec::attributes(&self.model.root, &found.model));
+        let found =
+            self.fetch(identifier, state).await?.map(|found| codec::attributes(&self.model.root, &found.properties));
         self.check_arn(state, found.as_ref(), account)
     }
 }

@@ -59,7 +59,7 @@ impl Resource<'_> {
             found = placed.fetch(&identifier, &state).await?;
         }
         if memory.account.is_none() {
-            let attributes = found.as_ref().map(|found| codec::attributes(&self.model.root, &found.model));
+            let attributes = found.as_ref().map(|found| codec::attributes(&self.model.root, &found.properties));
             self.check_arn(&state, attributes.as_ref(), &account)?;
         }
         let Some(found) = found else { return self.gone(&memory, &identifier, diagnostics) };
@@ -67,7 +67,7 @@ impl Resource<'_> {
         if memory.origin.is_unread() {
             state.0.set(ID, found.identifier.into());
         }
-        let mut refreshed = refresh(self.model, &state, Live(found.model), &mut memory, &self.connection.tags);
+        let mut refreshed = refresh(self.model, &state, Live(found.properties), &mut memory, &self.connection.tags);
         refreshed.state.set(region_attribute, placed.region.into());
         diagnostics.append(&mut refreshed.diagnostics);
         Ok(Answer::new(placed.instance(refreshed.state, memory, &account), diagnostics))

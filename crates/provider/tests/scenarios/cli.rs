@@ -252,7 +252,7 @@ impl Cli {
 
     /// The only resource, as the service holds it.
     pub fn live(&self) -> Json {
-        self.tamper(|model| model.clone())
+        self.tamper(|properties| properties.clone())
     }
 
     /// The documents of the writes of one kind.

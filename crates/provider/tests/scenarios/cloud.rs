@@ -70,7 +70,7 @@ fn event(event: sandbox::Event) -> Event {
 }
 
 fn resource(resource: sandbox::Resource) -> Resource {
-    Resource { identifier: resource.identifier, model: resource.properties }
+    Resource { identifier: resource.identifier, properties: resource.properties }
 }
 
 #[async_trait]
@@ -88,10 +88,10 @@ impl Cloud for TestCloud {
             .map(resource)
     }
 
-    async fn list(&self, target: Target<'_>, model: Option<&Json>, page: Option<&str>) -> Result<Page, CloudError> {
-        let model = model.map(Json::to_string);
+    async fn list(&self, target: Target<'_>, inputs: Option<&Json>, page: Option<&str>) -> Result<Page, CloudError> {
+        let inputs = inputs.map(Json::to_string);
         let page =
-            self.call(Action::List, target, |service, at| service.list(at, target.type_name, model.as_deref(), page))?;
+            self.call(Action::List, target, |service, at| service.list(at, target.type_name, inputs.as_deref(), page))?;
         Ok(Page { resources: page.resources.into_iter().map(resource).collect(), next: page.next_token })
     }
 

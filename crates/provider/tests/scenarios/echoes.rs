@@ -13,7 +13,7 @@ fn shout(value: &mut Json) {
 #[tokio::test(start_paused = true)]
 async fn a_respelling_is_learnt_once_and_other_changes_still_show() {
     let mut cli = given(QUEUE).await;
-    cli.on_write(|model| shout(&mut model["KmsMasterKeyId"]));
+    cli.on_write(|properties| shout(&mut properties["KmsMasterKeyId"]));
     let config = json!({"kms_master_key_id": "alias/a"});
     cli.converge(&config).await;
     assert!(cli.warned("`kms_master_key_id` came back changed"));
@@ -49,7 +49,7 @@ async fn an_ignored_update_is_no_echo() {
 async fn a_value_that_was_once_returned_is_missed_when_it_goes() {
     let mut cli = given(QUEUE).await;
     let config = json!({"kms_master_key_id": "alias/a"});
-    cli.on_read(|model| _ = model.as_object_mut().unwrap().remove("KmsMasterKeyId"));
+    cli.on_read(|properties| _ = properties.as_object_mut().unwrap().remove("KmsMasterKeyId"));
     cli.converge(&config).await;
     cli.on_read(|_| {});
     cli.refresh().await.unwrap();
@@ -62,9 +62,9 @@ async fn a_stale_read_after_an_update_is_repeated() {
     let mut cli = given(QUEUE).await;
     cli.converge(&json!({"delay_seconds": 1})).await;
     let mut stale_reads = 2;
-    cli.on_read(move |model| {
-        if model["DelaySeconds"] == 2 && stale_reads > 0 {
-            (stale_reads, model["DelaySeconds"]) = (stale_reads - 1, 1.into());
+    cli.on_read(move |properties| {
+        if properties["DelaySeconds"] == 2 && stale_reads > 0 {
+            (stale_reads, properties["DelaySeconds"]) = (stale_reads - 1, 1.into());
         }
     });
     cli.converge(&json!({"delay_seconds": 2})).await;
@@ -74,8 +74,9 @@ async fn a_stale_read_after_an_update_is_repeated() {
 #[tokio::test(start_paused = true)]
 async fn an_element_that_the_service_adds_is_remembered_and_one_that_a_person_adds_is_not() {
     let mut cli = given("AWS::EC2::PrefixList").await;
-    let add = |model: &mut Json, cidr: &str| model["Entries"].as_array_mut().unwrap().push(json!({"Cidr": cidr}));
-    cli.on_read(move |model| add(model, "127.0.0.0/8"));
+    let add =
+        |properties: &mut Json, cidr: &str| properties["Entries"].as_array_mut().unwrap().push(json!({"Cidr": cidr}));
+    cli.on_read(move |properties| add(properties, "127.0.0.0/8"));
     let config = json!({"prefix_list_name": "p", "address_family": "IPv4", "entries": [{"cidr": "10.0.0.0/8"}]});
     cli.converge(&config).await;
     cli.tamper(|live| add(live, "0.0.0.0/0"));
@@ -149,9 +150,9 @@ async fn an_answer_that_does_not_fit_keeps_the_prior_value() {
 async fn a_rule_that_was_opened_keeps_what_the_service_filled_in_and_not_what_a_person_did() {
     let mut cli = given("AWS::EC2::SecurityGroup").await;
     let mut fills = true;
-    cli.on_write(move |model| {
+    cli.on_write(move |properties| {
         if std::mem::take(&mut fills) {
-            model["SecurityGroupIngress"][0]["Description"] = "filled".into();
+            properties["SecurityGroupIngress"][0]["Description"] = "filled".into();
         }
     });
     let rule = json!({"ip_protocol": "tcp", "from_port": 22, "to_port": 22, "source_security_group_id": "sg-1"});
@@ -178,7 +179,7 @@ async fn an_edit_of_a_scalars_type_in_json_is_sent() {
 #[tokio::test(start_paused = true)]
 async fn a_dropped_statement_is_no_respelling() {
     let mut cli = given("AWS::S3::BucketPolicy").await;
-    cli.on_write(|model| _ = model["PolicyDocument"]["Statement"].as_array_mut().unwrap().pop());
+    cli.on_write(|properties| _ = properties["PolicyDocument"]["Statement"].as_array_mut().unwrap().pop());
     let statement = |effect: &str| json!({"Effect": effect, "Action": "s3:*", "Resource": "*"});
     let config = json!({"bucket": "b", "policy_document": {"Statement": [statement("Allow"), statement("Deny")]}});
     cli.apply(&cli.attributes(&config)).await.unwrap();

@@ -46,13 +46,13 @@ async fn check(half: usize) {
             tried += 1;
             match sample::rich(&Registry::builtin().schema(name).unwrap(), life.rng.u64(..)) {
                 None => unsampled += 1,
-                Some(model) => failures.extend(
-                    life.live(model).await.err().map(|why| format!("{name}, seed {seed}, {}: {why}", life.stage)),
+                Some(properties) => failures.extend(
+                    life.live(properties).await.err().map(|why| format!("{name}, seed {seed}, {}: {why}", life.stage)),
                 ),
             }
         }
     }
-    assert!(unsampled * 100 <= tried, "no model could be made for {unsampled} of {tried}");
+    assert!(unsampled * 100 <= tried, "no sample could be made for {unsampled} of {tried}");
     assert!(failures.is_empty(), "{} of {tried} failed:\n{}", failures.len(), failures.join("\n\n"));
 }
 
@@ -87,49 +87,49 @@ impl Life {
         }
     }
 
-    fn config(&self, model: &Json) -> Value {
+    fn config(&self, properties: &Json) -> Value {
         let root = &self.cli.model.root;
         // The sampler does not know that WAF refuses a search string in two spellings.
-        let config = codec::attributes(root, &without(model, "SearchStringBase64"));
+        let config = codec::attributes(root, &without(properties, "SearchStringBase64"));
         self.blanks.map_or(config.clone(), |seed| with_blanks(root, &config, seed))
     }
 
-    async fn live(&mut self, mut model: Json) -> Failing<()> {
+    async fn live(&mut self, mut properties: Json) -> Failing<()> {
         self.stage = "create".into();
-        if !self.converge(&Json::Null, &model).await? {
+        if !self.converge(&Json::Null, &properties).await? {
             return self.cli.destroy().await;
         }
         let schema = Registry::builtin().schema(self.cli.model.type_name.as_str()).unwrap();
         for number in 0..EDITS {
-            let Some(edited) = sample::edit(&schema, &model, self.rng.u64(..)) else { break };
+            let Some(edited) = sample::edit(&schema, &properties, self.rng.u64(..)) else { break };
             self.stage = format!("edit {number}");
-            if !self.converge(&model, &edited).await? {
+            if !self.converge(&properties, &edited).await? {
                 return self.cli.destroy().await;
             }
-            model = edited;
+            properties = edited;
         }
         self.stage = "drift".into();
-        self.drift(&model).await?;
+        self.drift(&properties).await?;
         self.stage = "import".into();
-        self.import(&model).await?;
+        self.import(&properties).await?;
         self.stage = "destroy".into();
         self.cli.destroy().await?;
         (self.cli.cloud.service().count() == 0).then_some(()).ok_or("it is still there".into())
     }
 
-    /// Applies a model, and says whether the resource now agrees with it. If not, the provider has said so.
-    async fn converge(&mut self, old: &Json, model: &Json) -> Failing<bool> {
-        let (config, patches) = (self.config(model), self.cli.sent(Action::Update).len());
+    /// Applies properties, and says whether the resource now agrees with them. If not, the provider has said so.
+    async fn converge(&mut self, old: &Json, properties: &Json) -> Failing<bool> {
+        let (config, patches) = (self.config(properties), self.cli.sent(Action::Update).len());
         let early =
             if self.rng.bool() { with_unknowns(&self.cli.model.root, &config, &mut self.rng) } else { config.clone() };
         let change = self.cli.plan(&early).await?;
         if change.verb == Verb::Replace {
-            return Err(format!("an edit that an update can make is a replacement: {old} => {model}"));
+            return Err(format!("an edit that an update can make is a replacement: {old} => {properties}"));
         }
         self.cli.warnings.clear();
         let outcome = self.cli.carry_out(&change, &config).await;
         if env::var("TYPES").is_ok() {
-            println!("{}: {model}\n  sent {}\n  warned {:?}", self.stage, self.last_patch(), self.cli.warnings);
+            println!("{}: {properties}\n  sent {}\n  warned {:?}", self.stage, self.last_patch(), self.cli.warnings);
         }
         // The service refuses for good where it requires a value that it neither returns nor lets an update send.
         if outcome.as_ref().is_err_and(|error| error.contains("never returns it") && error.contains("-replace")) {
@@ -174,8 +174,8 @@ impl Life {
     }
 
     /// Changes a configured value that reads return, and expects the plan to show it.
-    async fn drift(&mut self, model: &Json) -> Failing<()> {
-        let (before, id, wanted) = (self.cli.live(), self.id(), leaf_set(model));
+    async fn drift(&mut self, properties: &Json) -> Failing<()> {
+        let (before, id, wanted) = (self.cli.live(), self.id(), leaf_set(properties));
         let is_fair = |leaf: &Leaf| {
             let nodes = nodes_along(&self.cli.model.root, leaf);
             wanted.contains(leaf) && !nodes.iter().any(|node| node.traits.identifies || !node.transforms.is_empty())
@@ -199,13 +199,13 @@ impl Life {
             };
         });
         let (stored, is_visible) = (self.cli.stored.clone(), !read(&self.cli).contains(&leaf) && seen.contains(&leaf));
-        let verb = self.cli.plan(&self.config(model)).await?.verb;
+        let verb = self.cli.plan(&self.config(properties)).await?.verb;
         self.cli.tamper(|live| *live = before);
         self.cli.stored = stored;
         if is_visible && verb == Verb::Nothing { Err(format!("drift at {pointer} is hidden")) } else { Ok(()) }
     }
 
-    async fn import(&mut self, model: &Json) -> Failing<()> {
+    async fn import(&mut self, properties: &Json) -> Failing<()> {
         let id = self.id();
         self.cli.import(&id).await?;
         let written = generated(&self.cli.model.root, &self.cli.stored.state, false);
@@ -214,7 +214,7 @@ impl Life {
             return Ok(());
         }
         self.cli.settled(&written).await.map_err(|why| format!("generated configuration: {why}"))?;
-        let config = self.config(model);
+        let config = self.config(properties);
         if self.cli.plan(&config).await?.verb == Verb::Replace {
             return Err(self.cli.warnings.pop().unwrap());
         }

@@ -61,7 +61,7 @@ async fn garbled_answers() {
     for _ in 0..ROUNDS {
         let (mut cli, config) = some_resource(&mut rng, &names).await;
         let (id, mut of_reads) = (cli.stored.state.get("id").clone(), rng.fork());
-        cli.on_read(move |model| garble(model, &mut of_reads));
+        cli.on_read(move |properties| garble(properties, &mut of_reads));
         cli.plan(&config).await.unwrap_or_else(|error| panic!("{}: {error}", cli.model.name));
         assert_eq!(cli.stored.state.get("id"), &id);
     }

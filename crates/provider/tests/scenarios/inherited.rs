@@ -66,7 +66,7 @@ fn private(key: &str, record: &str) -> Vec<u8> {
 async fn the_first_format_of_private_state_stays_readable() {
     const RECORD: &str = r#"{"origin":"created","account":"123456789012","owned":"OI/QxjETJ0RrSHfRIUMWV6uZh2DxCH5xwyTeXv+4wXzytJVS+ikuh9PRhlfNa2KS0qXwfbIHcp4zp3jpsMABpZ3OHNMvCLvdC0T8Tm9J9Oo=","echoes":"s47NVxOM90thKYAhwjSGXg=="}"#;
     let mut cli = given(QUEUE).await;
-    cli.on_write(|model| model["KmsMasterKeyId"] = "ALIAS/A".into());
+    cli.on_write(|properties| properties["KmsMasterKeyId"] = "ALIAS/A".into());
     let config =
         json!({"kms_master_key_id": "alias/a", "redrive_policy": {"n": 1}, "tags": [{"key": "k", "value": "v"}]});
     cli.converge(&config).await;

@@ -8,8 +8,9 @@ use crate::scenario::given;
 #[tokio::test(start_paused = true)]
 async fn a_large_shuffled_set_is_equal_until_one_element_changes() {
     let mut cli = given("AWS::ECS::TaskDefinition").await;
-    cli.on_read(|model| {
-        fastrand::Rng::with_seed(1).shuffle(model["ContainerDefinitions"][0]["Environment"].as_array_mut().unwrap())
+    cli.on_read(|properties| {
+        fastrand::Rng::with_seed(1)
+            .shuffle(properties["ContainerDefinitions"][0]["Environment"].as_array_mut().unwrap())
     });
     let environment: Json = (0..3000).map(|n| json!({"name": format!("V{n}"), "value": n.to_string()})).collect();
     let config = json!({"container_definitions": [{"name": "c", "image": "i", "environment": environment}]});

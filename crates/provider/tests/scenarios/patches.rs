@@ -60,7 +60,7 @@ async fn a_property_that_the_catalog_lacks_survives() {
 async fn of_two_spellings_that_a_read_returns_only_the_configured_one_is_sent() {
     let mut cli = given("AWS::WAFv2::RuleGroup").await;
     const MATCH: &str = "/Rules/0/Statement/ByteMatchStatement";
-    cli.on_read(|model| model.pointer_mut(MATCH).unwrap()["SearchStringBase64"] = "YQ==".into());
+    cli.on_read(|properties| properties.pointer_mut(MATCH).unwrap()["SearchStringBase64"] = "YQ==".into());
     let seen = json!({"cloudwatch_metrics_enabled": false, "metric_name": "m", "sampled_requests_enabled": false});
     let group = |description: &str, text: &str| {
         let statement = json!({"byte_match_statement": {

@@ -25,7 +25,7 @@ async fn a_create_only_value_stays_when_it_is_deleted_and_the_plan_says_so() {
     assert!(cli.warned("Deleted or emptied in the configuration: `subnet_ids`"));
     assert_eq!(cli.would(&cache(json!([]))).await, Verb::Replace);
 
-    cli.on_write(|model| model["SubnetIds"] = json!(["default"]));
+    cli.on_write(|properties| properties["SubnetIds"] = json!(["default"]));
     assert_eq!(cli.converge(&cache(json!([]))).await, Verb::Replace);
 }
 

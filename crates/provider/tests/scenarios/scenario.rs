@@ -15,16 +15,16 @@ pub async fn given(type_name: &str) -> Cli {
 }
 
 /// A resource that someone else made, imported.
-pub async fn imported(type_name: &str, model: Json) -> Cli {
+pub async fn imported(type_name: &str, properties: Json) -> Cli {
     let mut cli = given(type_name).await;
-    let id = cli.put(model);
+    let id = cli.put(properties);
     cli.import(&id).await.unwrap();
     cli
 }
 
 impl Cli {
-    pub fn put(&self, model: Json) -> String {
-        self.cloud.service().put(REGION, self.model.type_name.as_str(), model).unwrap()
+    pub fn put(&self, properties: Json) -> String {
+        self.cloud.service().put(REGION, self.model.type_name.as_str(), properties).unwrap()
     }
 
     pub fn on_write(&self, hook: impl FnMut(&mut Json) + Send + 'static) {

@@ -1,4 +1,4 @@
-//! Variations on a generated configuration, and a view of a model that the provider has no part in.
+//! Variations on a generated configuration, and a view of a resource's properties that the provider has no part in.
 
 use std::collections::BTreeSet;
 
@@ -70,7 +70,7 @@ pub fn generated(node: &Node, state: &Value, in_collection: bool) -> Value {
     }
 }
 
-/// A scalar in a model.
+/// A scalar in a resource's properties.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Leaf {
     /// The property names that lead to it.
@@ -80,7 +80,7 @@ pub struct Leaf {
 }
 
 /// Each scalar, with the JSON pointer that finds it.
-pub fn leaves(model: &Json) -> Vec<(Leaf, String)> {
+pub fn leaves(properties: &Json) -> Vec<(Leaf, String)> {
     fn collect(json: &Json, path: &[String], pointer: String, found: &mut Vec<(Leaf, String)>) {
         match json {
             Json::Array(elements) => {
@@ -100,12 +100,12 @@ pub fn leaves(model: &Json) -> Vec<(Leaf, String)> {
         }
     }
     let mut found = Vec::new();
-    collect(model, &[], String::new(), &mut found);
+    collect(properties, &[], String::new(), &mut found);
     found
 }
 
-pub fn leaf_set(model: &Json) -> BTreeSet<Leaf> {
-    leaves(model).into_iter().map(|(leaf, _)| leaf).collect()
+pub fn leaf_set(properties: &Json) -> BTreeSet<Leaf> {
+    leaves(properties).into_iter().map(|(leaf, _)| leaf).collect()
 }
 
 /// The nodes along a leaf's path, as far as the model declares them.

@@ -88,7 +88,7 @@ impl Server {
         self.log().into_iter().filter(|call| writes.contains(&call.operation.as_str())).collect()
     }
 
-    /// The model that each logged create sent.
+    /// The properties that each logged create sent.
     pub fn desired_states(&self) -> Vec<Value> {
         self.calls("CreateResource").iter().filter_map(|call| call.document("DesiredState")).collect()
     }

@@ -28,8 +28,8 @@ pub(super) fn of(type_name: &str) -> &'static [(&'static str, &'static str)] {
     type_name.strip_prefix("AWS::").and_then(|name| FORMS.get(name)).map_or(&[], Vec::as_slice)
 }
 
-/// Fills in a template, unless it needs a property that the model lacks.
-pub(super) fn expand(template: &str, model: &Value, region: &str, account: &str, rng: &mut Rng) -> Option<String> {
+/// Fills in a template, unless it needs a property that the resource lacks.
+pub(super) fn expand(template: &str, properties: &Value, region: &str, account: &str, rng: &mut Rng) -> Option<String> {
     let mut pieces = template.split('{');
     let mut expanded = pieces.next()?.to_owned();
     for piece in pieces {
@@ -40,17 +40,17 @@ pub(super) fn expand(template: &str, model: &Value, region: &str, account: &str,
             Some(("hex", length)) => Some(text::hex(rng, length.parse().ok()?)),
             Some(("word", length)) => Some(text::word(rng, length.parse().ok()?)),
             Some(("WORD", length)) => Some(text::word(rng, length.parse().ok()?).to_uppercase()),
-            Some(("lower", name)) => Some(plain(model.get(name)?).to_lowercase()),
-            Some(("last", name)) => plain(model.get(name)?).rsplit([':', '/']).next().map(str::to_owned),
-            Some(("path", name)) => Some(plain(model.get(name)?).trim_start_matches('/').to_owned()),
-            Some(("if", name)) => (model[name] == true).then(String::new),
+            Some(("lower", name)) => Some(plain(properties.get(name)?).to_lowercase()),
+            Some(("last", name)) => plain(properties.get(name)?).rsplit([':', '/']).next().map(str::to_owned),
+            Some(("path", name)) => Some(plain(properties.get(name)?).trim_start_matches('/').to_owned()),
+            Some(("if", name)) => (properties[name] == true).then(String::new),
             Some(("text", text)) => Some(text.to_owned()),
             _ => match choice {
                 "region" => Some(region.to_owned()),
                 "account" => Some(account.to_owned()),
                 "partition" => Some(partition(region).to_owned()),
                 "uuid" => Some(text::uuid(rng)),
-                name => model.get(name).map(plain).filter(|value| !value.is_empty()),
+                name => properties.get(name).map(plain).filter(|value| !value.is_empty()),
             },
         })?;
         expanded += literal;

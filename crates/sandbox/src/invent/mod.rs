@@ -56,7 +56,7 @@ pub(crate) struct Inventor<'a> {
 
 impl Inventor<'_> {
     /// Names a new resource that its creator left unnamed, and gives it the forms that are known for its type.
-    pub(crate) fn christen(&mut self, model: &mut Value) {
+    pub(crate) fn christen(&mut self, properties: &mut Value) {
         let schema = self.schema;
         let thing = schema.service_and_thing().1;
         let forms = forms::of(&schema.name);
@@ -65,39 +65,39 @@ impl Inventor<'_> {
             !covered(&schema.read_only, pointer.steps()) && !forms.iter().any(|form| form.0 == pointer.name())
         });
         for pointer in names {
-            let mut named = model.clone();
+            let mut named = properties.clone();
             self.fill(pointer, &mut named);
             // A name may be one of several alternatives, of which the caller has chosen another.
             if schema.identifier.contains(pointer) || schema.validate(&named).is_ok() {
-                *model = named;
+                *properties = named;
             }
         }
         for (name, template) in forms {
             let form = Form::of(schema.child(&schema.document, name));
-            let value = forms::expand(template, model, self.region, self.account, &mut self.rng);
-            if let (Some(value), Some(object)) = (value.filter(|value| form.fits(value)), model.as_object_mut()) {
+            let value = forms::expand(template, properties, self.region, self.account, &mut self.rng);
+            if let (Some(value), Some(object)) = (value.filter(|value| form.fits(value)), properties.as_object_mut()) {
                 object.entry(*name).or_insert(value.into());
             }
         }
     }
 
     /// Fills in the identifier and every read-only value that is missing.
-    pub(crate) fn complete(&mut self, model: &mut Value) {
+    pub(crate) fn complete(&mut self, properties: &mut Value) {
         let schema = self.schema;
         let mut pointers: Vec<_> = schema.identifier.iter().chain(&schema.read_only).collect();
         // ARNs come last, because they end in the other values.
         pointers.sort_by_key(|pointer| (pointer.steps().len(), names_an_arn(pointer.name())));
         for pointer in pointers {
-            self.fill(pointer, model);
+            self.fill(pointer, properties);
         }
     }
 
     /// Moves on the versions and modification times of an updated resource.
-    pub(crate) fn bump(&mut self, model: &mut Value) {
+    pub(crate) fn bump(&mut self, properties: &mut Value) {
         let schema = self.schema;
         for pointer in schema.read_only.iter().filter(|pointer| !schema.identifier.contains(pointer)) {
             let ([name], node) = (pointer.steps(), schema.node_at(pointer.steps())) else { continue };
-            let Some(value) = model.get_mut(name) else { continue };
+            let Some(value) = properties.get_mut(name) else { continue };
             let next = if VERSIONS.contains(&name.as_str()) {
                 successor(value).unwrap_or_else(|| self.value(node, name, "", 0))
             } else if is_time(node, name) && (name.contains("Updat") || name.contains("Modif")) {
@@ -111,20 +111,20 @@ impl Inventor<'_> {
         }
     }
 
-    fn fill(&mut self, pointer: &Pointer, model: &mut Value) {
+    fn fill(&mut self, pointer: &Pointer, properties: &mut Value) {
         let (schema, name) = (self.schema, pointer.name());
         let node = schema.node_at(pointer.steps());
         let identifies = schema.identifier.contains(pointer);
         if identifies {
             let parents = &pointer.steps()[..pointer.steps().len() - 1];
-            parents
-                .iter()
-                .try_fold(&mut *model, |value, step| Some(value.as_object_mut()?.entry(step).or_insert(json!({}))));
+            parents.iter().try_fold(&mut *properties, |value, step| {
+                Some(value.as_object_mut()?.entry(step).or_insert(json!({})))
+            });
         } else if node.is_null() || ["Error", "Failure", "Reason", "Message"].iter().any(|word| name.contains(word)) {
             return;
         }
-        let id = self.own_id(model);
-        for holder in pointer.holders(model) {
+        let id = self.own_id(properties);
+        for holder in pointer.holders(properties) {
             if !holder.contains_key(name) {
                 holder.insert(name.to_owned(), self.value(node, name, &id, pointer.steps().len() - 1));
             }
@@ -132,9 +132,10 @@ impl Inventor<'_> {
     }
 
     /// What ends the resource's ARN: the last part of its identifier that is no ARN, else its id.
-    fn own_id(&mut self, model: &Value) -> String {
+    fn own_id(&mut self, properties: &Value) -> String {
         let own_ids = self.schema.read_only.iter().filter(|pointer| self.is_own(pointer.name(), "Id"));
-        let mut values = self.schema.identifier.iter().rev().chain(own_ids).flat_map(|pointer| pointer.values(model));
+        let mut values =
+            self.schema.identifier.iter().rev().chain(own_ids).flat_map(|pointer| pointer.values(properties));
         let found = values.find_map(|value| value.as_str().filter(|text| !text.starts_with("arn:")));
         found.map_or_else(|| text::uuid(&mut self.rng), str::to_owned)
     }

@@ -1,4 +1,4 @@
-//! Quirks of JSON documents inside a model, whether objects or text.
+//! Quirks of JSON documents inside properties, whether objects or text.
 
 use serde_json::Value;
 
@@ -7,9 +7,9 @@ use super::Habits;
 /// Words in the names of strings that a service parses. It stores other strings, such as a parameter's value, as is.
 const PARSED: [&str; 6] = ["Policy", "Document", "Definition", "Body", "Pattern", "Json"];
 
-fn each_document(habits: &Habits, model: &mut Value, edit: fn(&mut Value)) {
+fn each_document(habits: &Habits, properties: &mut Value, edit: fn(&mut Value)) {
     let schema = habits.schema;
-    schema.walk(model, &mut |node, path, value| match value {
+    schema.walk(properties, &mut |node, path, value| match value {
         Value::Object(_) if ["properties", "patternProperties"].iter().all(|it| schema.keyword(node, it).is_none()) => {
             edit(value);
         }
@@ -30,12 +30,12 @@ fn is_parsed(path: &[String]) -> bool {
     path.last().is_some_and(|name| PARSED.iter().any(|word| name.contains(word)))
 }
 
-pub(super) fn reformat(habits: &Habits, model: &mut Value) {
-    each_document(habits, model, Value::sort_all_objects);
+pub(super) fn reformat(habits: &Habits, properties: &mut Value) {
+    each_document(habits, properties, Value::sort_all_objects);
 }
 
-pub(super) fn normalise_policies(habits: &Habits, model: &mut Value) {
-    each_document(habits, model, |document| {
+pub(super) fn normalise_policies(habits: &Habits, properties: &mut Value) {
+    each_document(habits, properties, |document| {
         let statements = document.get_mut("Statement").map(elements).unwrap_or_default();
         for (name, value) in statements.iter_mut().filter_map(Value::as_object_mut).flatten() {
             match (name.trim_start_matches("Not"), value) {

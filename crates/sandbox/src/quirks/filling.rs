@@ -10,10 +10,10 @@ use crate::validate::Validator;
 const SYSTEM_TAG: (&str, &str) = ("aws:sandbox:created-by", "cloud-control");
 const UNSET_ATTRIBUTES: [&str; 2] = ["sandbox.first.enabled", "sandbox.second.enabled"];
 
-/// Offers every unset member of the model's objects to `choose`, and sets those whose validity is as wanted.
-fn fill(habits: &Habits, model: &mut Value, valid: bool, choose: impl Fn(&Value, &[String]) -> Option<Value>) {
+/// Offers every unset member of the resource's objects to `choose`, and sets those whose validity is as wanted.
+fn fill(habits: &Habits, properties: &mut Value, valid: bool, choose: impl Fn(&Value, &[String]) -> Option<Value>) {
     let schema = habits.schema;
-    schema.walk(model, &mut |node, path, value| {
+    schema.walk(properties, &mut |node, path, value| {
         let Some(object) = value.as_object_mut().filter(|_| is_plain_object(node)) else { return };
         for (name, member) in members(&node["properties"]) {
             if object.contains_key(name) {
@@ -30,20 +30,20 @@ fn fill(habits: &Habits, model: &mut Value, valid: bool, choose: impl Fn(&Value,
     });
 }
 
-pub(super) fn defaults(habits: &Habits, model: &mut Value) {
+pub(super) fn defaults(habits: &Habits, properties: &mut Value) {
     // A default with `<account-id>` in it is documentation, not a value.
     let is_value = |default: &&Value| !default.is_null() && !default.to_string().contains('<');
-    fill(habits, model, true, |node, _| node.get("default").filter(is_value).cloned());
+    fill(habits, properties, true, |node, _| node.get("default").filter(is_value).cloned());
 }
 
-pub(super) fn allowed_empty_values(habits: &Habits, model: &mut Value) {
-    fill(habits, model, true, |node, path| empty_value(habits, node, path));
+pub(super) fn allowed_empty_values(habits: &Habits, properties: &mut Value) {
+    fill(habits, properties, true, |node, path| empty_value(habits, node, path));
 }
 
-pub(super) fn forbidden_empty_values(habits: &Habits, model: &mut Value) {
+pub(super) fn forbidden_empty_values(habits: &Habits, properties: &mut Value) {
     // One that is create-only could be neither kept nor dropped, so no update would ever pass.
     let can_be_dropped = |path: &[String]| !covered(&habits.schema.create_only, path);
-    fill(habits, model, false, |node, path| empty_value(habits, node, path).filter(|_| can_be_dropped(path)));
+    fill(habits, properties, false, |node, path| empty_value(habits, node, path).filter(|_| can_be_dropped(path)));
 }
 
 /// Objects other than maps are left alone: an empty one can mean something, as a firewall's `Allow` does.
@@ -57,7 +57,7 @@ fn empty_value(habits: &Habits, node: &Value, path: &[String]) -> Option<Value> 
     habits.one_in(odds, ("empty", path)).then_some(empty)
 }
 
-pub(super) fn system_tags(habits: &Habits, model: &mut Value) {
+pub(super) fn system_tags(habits: &Habits, properties: &mut Value) {
     let (schema, (key, value)) = (habits.schema, SYSTEM_TAG);
     let tagging = &schema.document["tagging"];
     if tagging["taggable"] != true || tagging["cloudFormationSystemTags"] == false {
@@ -66,7 +66,7 @@ pub(super) fn system_tags(habits: &Habits, model: &mut Value) {
     let pointer = schema.pointer(tagging["tagProperty"].as_str().unwrap_or("/properties/Tags"));
     let Some(pointer) = pointer.filter(|pointer| habits.is_ordinary(pointer.steps())) else { return };
     let has_keys = !schema.child(schema.child(schema.node_at(pointer.steps()), EACH), "Key").is_null();
-    for holder in pointer.holders(model) {
+    for holder in pointer.holders(properties) {
         match holder.get_mut(pointer.name()) {
             Some(Value::Array(tags)) if has_keys && tags.iter().all(|tag| tag["Key"] != key) => {
                 tags.push(json!({ "Key": key, "Value": value }));
@@ -77,9 +77,9 @@ pub(super) fn system_tags(habits: &Habits, model: &mut Value) {
     }
 }
 
-pub(super) fn attribute_bags(habits: &Habits, model: &mut Value) {
+pub(super) fn attribute_bags(habits: &Habits, properties: &mut Value) {
     let schema = habits.schema;
-    schema.walk(model, &mut |node, _, value| {
+    schema.walk(properties, &mut |node, _, value| {
         let Some(attributes) = value.as_array_mut().filter(|_| node["arrayType"] == "AttributeList") else { return };
         let item = schema.child(node, EACH);
         let declares = |name: &&str| item["properties"].get(name).is_some();

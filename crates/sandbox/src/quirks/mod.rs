@@ -119,8 +119,8 @@ pub(crate) struct Habits<'a> {
 }
 
 impl Habits<'_> {
-    /// Turns a valid model into what the service stores. A quirk that would make it invalid is left out.
-    pub(crate) fn on_write(&self, model: &mut Value, is_valid: &dyn Fn(&Value) -> bool) {
+    /// Turns valid properties into what the service stores. A quirk that would make them invalid is left out.
+    pub(crate) fn on_write(&self, properties: &mut Value, is_valid: &dyn Fn(&Value) -> bool) {
         let quirks = self.quirks;
         let passes: [(bool, Pass); 9] = [
             (quirks.defaults, filling::defaults),
@@ -135,28 +135,28 @@ impl Habits<'_> {
         ];
         let passes = passes.into_iter().filter_map(|(enabled, pass)| enabled.then_some(pass));
         // Validating is the costly part, and all of them together are nearly always valid.
-        let mut all = model.clone();
+        let mut all = properties.clone();
         passes.clone().for_each(|pass| pass(self, &mut all));
         if is_valid(&all) {
-            *model = all;
+            *properties = all;
             return;
         }
         for pass in passes {
-            let mut changed = model.clone();
+            let mut changed = properties.clone();
             pass(self, &mut changed);
-            if changed != *model && is_valid(&changed) {
-                *model = changed;
+            if changed != *properties && is_valid(&changed) {
+                *properties = changed;
             }
         }
     }
 
-    /// Turns a stored model into what a read returns.
-    pub(crate) fn on_read(&self, model: &mut Value) {
+    /// Turns stored properties into what a read returns.
+    pub(crate) fn on_read(&self, properties: &mut Value) {
         if self.quirks.withholds {
-            self.schema.walk(model, &mut |node, path, value| self.withhold(node, path, value));
+            self.schema.walk(properties, &mut |node, path, value| self.withhold(node, path, value));
         }
         if self.quirks.forbidden_empty_values {
-            filling::forbidden_empty_values(self, model);
+            filling::forbidden_empty_values(self, properties);
         }
     }
 

@@ -8,7 +8,7 @@ use crate::schema::members;
 use crate::text::Form;
 
 /// Applies the declared transforms that are only a change of case.
-pub(super) fn transform(habits: &Habits, model: &mut Value) {
+pub(super) fn transform(habits: &Habits, properties: &mut Value) {
     for (path, expression) in members(&habits.schema.document["propertyTransform"]) {
         let (Some(pointer), Some(expression)) = (habits.schema.pointer(path), expression.as_str()) else { continue };
         let is = |function| expression.split("$OR").any(|it| it.trim() == format!("${function}({})", pointer.name()));
@@ -17,7 +17,7 @@ pub(super) fn transform(habits: &Habits, model: &mut Value) {
             () if is("uppercase") => str::to_uppercase,
             () => continue,
         };
-        for holder in pointer.holders(model) {
+        for holder in pointer.holders(properties) {
             if let Some(Value::String(text)) = holder.get_mut(pointer.name()) {
                 *text = change(text);
             }
@@ -25,8 +25,8 @@ pub(super) fn transform(habits: &Habits, model: &mut Value) {
     }
 }
 
-pub(super) fn respell(habits: &Habits, model: &mut Value) {
-    habits.schema.walk(model, &mut |node, path, value| {
+pub(super) fn respell(habits: &Habits, properties: &mut Value) {
+    habits.schema.walk(properties, &mut |node, path, value| {
         let Value::String(text) = value else { return };
         let free_text = node["type"] == "string" && node.get("enum").is_none() && !text.contains([':', '{']);
         if free_text && habits.is_ordinary(path) && habits.one_in(4, ("respell", path)) {
@@ -39,8 +39,8 @@ pub(super) fn respell(habits: &Habits, model: &mut Value) {
 }
 
 /// The new order depends on the elements alone, so writing a list back as it was read leaves it as it is.
-pub(super) fn reorder(habits: &Habits, model: &mut Value) {
-    habits.schema.walk(model, &mut |node, path, value| {
+pub(super) fn reorder(habits: &Habits, properties: &mut Value) {
+    habits.schema.walk(properties, &mut |node, path, value| {
         let Value::Array(items) = value else { return };
         let reordered = match node["insertionOrder"] == false {
             true => habits.quirks.reorders_unordered,

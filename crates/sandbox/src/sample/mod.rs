@@ -1,6 +1,6 @@
-//! Valid models of any type, and valid edits of them, decided by a seed.
+//! Valid properties of any type, and valid edits of them, decided by a seed.
 //!
-//! Models hold no read-only values, and no empty optional ones. A function gives `None` when it finds nothing valid.
+//! Samples hold no read-only values, and no empty optional ones. A function gives `None` when it finds nothing valid.
 
 mod scalars;
 mod values;
@@ -15,37 +15,37 @@ use crate::schema::{covered, joined, members};
 
 const ATTEMPTS: usize = 30;
 
-/// About how many optional members a rich model has, at most.
+/// About how many optional members a rich sample has, at most.
 const RICH: usize = 40;
 
-/// A model with only what the type requires.
+/// Properties with only what the type requires.
 pub fn smallest(schema: &Schema, seed: u64) -> Option<Value> {
-    model(schema, seed, 0)
+    sample(schema, seed, 0)
 }
 
-/// A model with optional and nested members, lists of several elements, and a branch of each union.
+/// Properties with optional and nested members, lists of several elements, and a branch of each union.
 pub fn rich(schema: &Schema, seed: u64) -> Option<Value> {
-    model(schema, seed, RICH)
+    sample(schema, seed, RICH)
 }
 
-fn model(schema: &Schema, seed: u64, budget: usize) -> Option<Value> {
+fn sample(schema: &Schema, seed: u64, budget: usize) -> Option<Value> {
     let mut rng = Rng::with_seed(seed);
     (0..ATTEMPTS).find_map(|_| {
         Sampler::new(schema, &mut rng, budget).value(&schema.document, &[]).filter(|it| schema.validate(it).is_ok())
     })
 }
 
-/// The model with one change that an update can make: a value replaced, added or removed, or a list rearranged.
+/// The properties with one change that an update can make: a value replaced, added or removed, or a list rearranged.
 ///
 /// It leaves alone the identifier and whatever is create-only, even conditionally.
-pub fn edit(schema: &Schema, model: &Value, seed: u64) -> Option<Value> {
+pub fn edit(schema: &Schema, properties: &Value, seed: u64) -> Option<Value> {
     let mut rng = Rng::with_seed(seed);
     let fixed = || schema.create_only.iter().chain(&schema.conditional_create_only).chain(&schema.identifier);
     (0..ATTEMPTS).take_while(|_| schema.handles("update")).find_map(|_| {
-        let mut edited = model.clone();
+        let mut edited = properties.clone();
         change(&mut Sampler::new(schema, &mut rng, 4), &schema.document, &[], &mut edited)?;
-        let updatable = fixed().all(|pointer| pointer.values(model) == pointer.values(&edited));
-        (edited != *model && updatable && schema.validate(&edited).is_ok()).then_some(edited)
+        let updatable = fixed().all(|pointer| pointer.values(properties) == pointer.values(&edited));
+        (edited != *properties && updatable && schema.validate(&edited).is_ok()).then_some(edited)
     })
 }
 

@@ -50,7 +50,7 @@ impl Service {
         self.registered.insert(schema.name.clone(), Arc::new(schema));
     }
 
-    /// A type's stored models by identifier, write-only values included. Edits reach no file and meet no quirk.
+    /// A type's stored properties by identifier, write-only values included. Edits reach no file and meet no quirk.
     pub fn resources_in(&mut self, region: &str, type_name: &str) -> &mut BTreeMap<String, Value> {
         self.store.shelves.entry(shelf(region, type_name)).or_default()
     }
@@ -66,18 +66,19 @@ impl Service {
     }
 
     /// Adds a resource as someone else would have made it, unchecked and with no quirks, and returns its identifier.
-    pub fn put(&mut self, region: &str, type_name: &str, mut model: Value) -> Result<String, ApiError> {
+    pub fn put(&mut self, region: &str, type_name: &str, mut properties: Value) -> Result<String, ApiError> {
         let schema = self.schema(type_name)?;
         self.store.serial += 1;
         let mut inventor = self.inventor(&schema, Context { region, now: Duration::ZERO });
-        inventor.christen(&mut model);
-        inventor.complete(&mut model);
-        let identifier = schema.identifier_of(&model).ok_or_else(|| ApiError::invalid("A model is a JSON object"))?;
-        self.keep(&schema, region, &identifier, Some(model))?;
+        inventor.christen(&mut properties);
+        inventor.complete(&mut properties);
+        let identifier =
+            schema.identifier_of(&properties).ok_or_else(|| ApiError::invalid("A model is a JSON object"))?;
+        self.keep(&schema, region, &identifier, Some(properties))?;
         Ok(identifier)
     }
 
-    /// Edits each model of a type just before a create or an update stores it.
+    /// Edits the properties of a type's resources just before a create or an update stores them.
     pub fn on_write(&mut self, type_name: &str, hook: impl FnMut(&mut Value) + Send + 'static) {
         self.write_hooks.insert(type_name.to_owned(), Box::new(hook));
     }

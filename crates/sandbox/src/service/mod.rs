@@ -121,7 +121,7 @@ impl Service {
         let mut service = Self { store: Store::open(path, true)?, ..Self::new(registry, settings) };
         for ((_, type_name), resources) in &service.store.shelves {
             if let Ok(schema) = service.schema(type_name) {
-                service.made_up.extend(resources.values().flat_map(|model| assigned_strings(&schema, model)));
+                service.made_up.extend(resources.values().flat_map(|properties| assigned_strings(&schema, properties)));
             }
         }
         Ok(service)
@@ -160,9 +160,15 @@ impl Service {
         Habits { schema, quirks: self.settings.quirks, seed: self.settings.seed }
     }
 
-    fn keep(&mut self, schema: &Schema, region: &str, identifier: &str, model: Option<Value>) -> Result<(), ApiError> {
-        self.made_up.extend(model.iter().flat_map(|model| assigned_strings(schema, model)));
-        self.store.set(&shelf(region, &schema.name), identifier, model).map_err(|error| {
+    fn keep(
+        &mut self,
+        schema: &Schema,
+        region: &str,
+        identifier: &str,
+        properties: Option<Value>,
+    ) -> Result<(), ApiError> {
+        self.made_up.extend(properties.iter().flat_map(|properties| assigned_strings(schema, properties)));
+        self.store.set(&shelf(region, &schema.name), identifier, properties).map_err(|error| {
             ApiError::new("GeneralServiceException", format!("The sandbox cannot write its file: {error}"))
         })
     }
@@ -179,9 +185,9 @@ fn shelf(region: &str, type_name: &str) -> Shelf {
     (if global { "global" } else { region }.to_owned(), type_name.to_owned())
 }
 
-fn assigned_strings(schema: &Schema, model: &Value) -> Vec<String> {
+fn assigned_strings(schema: &Schema, properties: &Value) -> Vec<String> {
     let mut pending: Vec<_> =
-        schema.identifier.iter().chain(&schema.read_only).flat_map(|it| it.values(model)).collect();
+        schema.identifier.iter().chain(&schema.read_only).flat_map(|it| it.values(properties)).collect();
     let mut found = Vec::new();
     while let Some(value) = pending.pop() {
         match value {

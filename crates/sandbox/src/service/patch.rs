@@ -17,15 +17,15 @@ pub(super) fn apply(schema: &Schema, current: &Value, text: &str) -> Result<Valu
     for operation in patch.iter() {
         check_operation(schema, operation)?;
     }
-    let mut model = current.clone();
-    json_patch::patch_unsafe(&mut model, &patch)
+    let mut properties = current.clone();
+    json_patch::patch_unsafe(&mut properties, &patch)
         .map_err(|error| ApiError::invalid(format!("Invalid patch update: noSuchPath: {error}")))?;
-    match schema.create_only.iter().find(|pointer| !pointer.same_in(current, &model)) {
+    match schema.create_only.iter().find(|pointer| !pointer.same_in(current, &properties)) {
         Some(pointer) => {
             let message = format!("Invalid patch update: createOnlyProperties [{pointer}] cannot be updated");
             Err(ApiError::new("NotUpdatableException", message))
         }
-        None => Ok(model),
+        None => Ok(properties),
     }
 }
 
@@ -35,7 +35,7 @@ fn check_operation(schema: &Schema, operation: &PatchOperation) -> Result<(), Ap
     let path: Vec<_> = steps.map(|step| if is_index(&step) { EACH.to_owned() } else { step }).collect();
     let under = |pointers: &[Pointer]| pointers.iter().find(|pointer| pointer.covers(&path)).map(Pointer::to_string);
     let refusal = match (operation, under(&schema.read_only), under(&schema.write_only)) {
-        // Copying could also double a model's size with each operation.
+        // Copying could also double a resource's size with each operation.
         (PatchOperation::Move(_) | PatchOperation::Copy(_), ..) => "the sandbox takes no move or copy".to_owned(),
         (_, Some(pointer), _) => format!("readOnlyProperties [{pointer}] cannot be updated"),
         (PatchOperation::Add(_), ..) | (.., None) => return Ok(()),

@@ -41,13 +41,13 @@ impl Service {
 
     pub(super) fn read(&mut self, schema: &Schema, region: &str, identifier: &str) -> Result<Value, ApiError> {
         let stored = self.store.get(&shelf(region, &schema.name), identifier);
-        let mut model =
+        let mut properties =
             without(stored.ok_or_else(|| ApiError::not_found(&schema.name, identifier))?, &schema.write_only);
-        self.habits(schema).on_read(&mut model);
+        self.habits(schema).on_read(&mut properties);
         if let Some(hook) = self.read_hooks.get_mut(&schema.name) {
-            hook(&mut model);
+            hook(&mut properties);
         }
-        Ok(model)
+        Ok(properties)
     }
 
     /// `ListResources`. `resource_model` is JSON text that names the parent, for the types that need one.
@@ -72,10 +72,10 @@ impl Service {
             let mut found = service
                 .resources_in(context.region, type_name)
                 .range::<str, _>((Bound::Excluded(after), Bound::Unbounded))
-                .filter(|(_, model)| belongs_to(&schema, model, &parent))
-                .map(|(identifier, model)| Resource {
+                .filter(|(_, properties)| belongs_to(&schema, properties, &parent))
+                .map(|(identifier, properties)| Resource {
                     identifier: identifier.clone(),
-                    properties: summary(&schema, model),
+                    properties: summary(&schema, properties),
                 });
             let resources: Vec<_> = found.by_ref().take(size).collect();
             let last = resources.last().map_or("", |resource| &resource.identifier);
@@ -98,12 +98,12 @@ fn check_list_inputs(schema: &Schema, parent: &Value) -> Result<(), ApiError> {
 }
 
 /// An input that is no property of the type is an option of its list, which the sandbox cannot interpret.
-fn belongs_to(schema: &Schema, model: &Value, parent: &Value) -> bool {
-    members(parent).all(|(name, value)| model[name] == *value || schema.document["properties"].get(name).is_none())
+fn belongs_to(schema: &Schema, properties: &Value, parent: &Value) -> bool {
+    members(parent).all(|(name, value)| properties[name] == *value || schema.document["properties"].get(name).is_none())
 }
 
-fn summary(schema: &Schema, model: &Value) -> Value {
+fn summary(schema: &Schema, properties: &Value) -> Value {
     let names = schema.identifier.iter().filter_map(|pointer| pointer.steps().first());
-    let identifying: Map<_, _> = names.filter_map(|name| Some((name.clone(), model.get(name)?.clone()))).collect();
+    let identifying: Map<_, _> = names.filter_map(|name| Some((name.clone(), properties.get(name)?.clone()))).collect();
     without(&identifying.into(), &schema.write_only)
 }

@@ -49,14 +49,14 @@ impl Service {
     ) -> Result<Event, ApiError> {
         let write = Write { action: Action::Create, context, type_name, client_token, arguments: ["", desired_state] };
         self.submit(write, "create", |service, schema| {
-            let mut model = parse_document("desiredState", desired_state)?;
-            service.validate(schema, &model)?;
-            let named = schema.identifier_of(&model).is_some();
-            service.inventor(schema, context).christen(&mut model);
+            let mut properties = parse_document("desiredState", desired_state)?;
+            service.validate(schema, &properties)?;
+            let named = schema.identifier_of(&properties).is_some();
+            service.inventor(schema, context).christen(&mut properties);
             service.store.serial += 1;
-            service.settle(schema, &mut model);
-            service.inventor(schema, context).complete(&mut model);
-            let mut change = service.storing(schema, context, None, model)?;
+            service.settle(schema, &mut properties);
+            service.inventor(schema, context).complete(&mut properties);
+            let mut change = service.storing(schema, context, None, properties)?;
             change.subject = change.subject.or(change.store.as_ref().filter(|_| named).map(|(it, _)| it.clone()));
             Ok(change)
         })
@@ -77,23 +77,27 @@ impl Service {
             let (identifier, shelf) = (parse_identifier(schema, identifier)?, shelf(context.region, type_name));
             service.requests.check_idle(shelf.clone(), &identifier, context.now)?;
             let current = without(&service.read(schema, context.region, &identifier)?, &schema.read_only);
-            let mut model = patch::apply(schema, &current, patch_document)?;
+            let mut properties = patch::apply(schema, &current, patch_document)?;
             if service.settings.quirks.forgets_create_only {
-                service.validate(schema, &model)?;
+                service.validate(schema, &properties)?;
             }
             let stored = service.store.get(&shelf, &identifier).cloned().unwrap_or_default();
             let hidden = schema.write_only.iter().filter(|it| covered(&schema.create_only, it.steps()));
             let fixed = schema.create_only.iter().filter(|it| covered(&schema.write_only, it.steps()));
-            hidden.chain(fixed).for_each(|pointer| pointer.carry(&stored, &mut model));
-            service.validate(schema, &model)?;
-            service.settle(schema, &mut model);
-            schema.identifier.iter().chain(&schema.read_only).for_each(|pointer| pointer.carry(&stored, &mut model));
+            hidden.chain(fixed).for_each(|pointer| pointer.carry(&stored, &mut properties));
+            service.validate(schema, &properties)?;
+            service.settle(schema, &mut properties);
+            schema
+                .identifier
+                .iter()
+                .chain(&schema.read_only)
+                .for_each(|pointer| pointer.carry(&stored, &mut properties));
             let mut inventor = service.inventor(schema, context);
             if service.settings.quirks.bumps_versions {
-                inventor.bump(&mut model);
+                inventor.bump(&mut properties);
             }
-            inventor.complete(&mut model);
-            service.storing(schema, context, Some(identifier), model)
+            inventor.complete(&mut properties);
+            service.storing(schema, context, Some(identifier), properties)
         })
     }
 
@@ -162,8 +166,8 @@ impl Service {
             _ => None,
         };
         let remove = remove.filter(|old| store.as_ref().is_none_or(|(new, _)| new != old));
-        if let Some((identifier, model)) = store {
-            self.keep(schema, region, &identifier, Some(model))?;
+        if let Some((identifier, properties)) = store {
+            self.keep(schema, region, &identifier, Some(properties))?;
         }
         if let Some(identifier) = remove {
             self.keep(schema, region, &identifier, None)?;
@@ -171,18 +175,18 @@ impl Service {
         Ok(Outcome { identifier, failure })
     }
 
-    /// The change that stores a model, in place of the resource `old` if there is one.
+    /// The change that stores properties, in place of the resource `old` if there is one.
     fn storing(
         &mut self,
         schema: &Schema,
         context: Context,
         old: Option<String>,
-        mut model: Value,
+        mut properties: Value,
     ) -> Result<Change, ApiError> {
         if let Some(hook) = self.write_hooks.get_mut(&schema.name) {
-            hook(&mut model);
+            hook(&mut properties);
         }
-        let identifier = schema.identifier_of(&model).or(old.clone());
+        let identifier = schema.identifier_of(&properties).or(old.clone());
         let identifier = identifier.ok_or_else(|| ApiError::invalid("The model lacks its primary identifier"))?;
         let taken = self.store.get(&shelf(context.region, &schema.name), &identifier).is_some();
         if taken && old.as_ref() != Some(&identifier) {
@@ -190,15 +194,16 @@ impl Service {
             let failure = Some(("AlreadyExists".to_owned(), message));
             return Ok(Change { subject: old.or(Some(identifier)), remove: None, store: None, failure });
         }
-        Ok(Change { subject: old.clone(), remove: old, store: Some((identifier, model)), failure: None })
+        Ok(Change { subject: old.clone(), remove: old, store: Some((identifier, properties)), failure: None })
     }
 
-    fn validate(&self, schema: &Schema, model: &Value) -> Result<(), ApiError> {
-        Validator::new(schema).excusing(&|string| self.is_made_up(string)).model(model)
+    fn validate(&self, schema: &Schema, properties: &Value) -> Result<(), ApiError> {
+        Validator::new(schema).excusing(&|string| self.is_made_up(string)).validate(properties)
     }
 
-    fn settle(&self, schema: &Schema, model: &mut Value) {
-        self.habits(schema).on_write(model, &|model| self.validate(schema, &without(model, &schema.read_only)).is_ok());
+    fn settle(&self, schema: &Schema, properties: &mut Value) {
+        self.habits(schema)
+            .on_write(properties, &|properties| self.validate(schema, &without(properties, &schema.read_only)).is_ok());
     }
 
     /// Randomness that the seed and the number of writes so far decide.

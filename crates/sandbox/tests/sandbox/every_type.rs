@@ -5,7 +5,7 @@ use std::time::Duration;
 use sandbox::{Context, Registry, Schema, Service, Settings, Status, sample};
 use serde_json::{Value, json};
 
-/// A patch from a read to a model. It sends every changed top-level value again, as a careless client would.
+/// A patch from a read to the wanted properties. It sends every changed top-level value again, as a careless client would.
 fn patch(schema: &Schema, old: &Value, new: &Value) -> Option<String> {
     let names = schema.document["properties"].as_object()?.keys();
     let starts = |pointers: &[sandbox::Pointer], name: &String| pointers.iter().any(|it| it.steps()[0] == *name);
@@ -21,17 +21,18 @@ fn patch(schema: &Schema, old: &Value, new: &Value) -> Option<String> {
     Some(operations.collect::<Value>().to_string())
 }
 
-fn live(schema: &Schema, model: Option<Value>, seed: u64) -> Result<(), Box<dyn std::error::Error>> {
-    let model = model.ok_or("no sample")?;
+fn live(schema: &Schema, properties: Option<Value>, seed: u64) -> Result<(), Box<dyn std::error::Error>> {
+    let properties = properties.ok_or("no sample")?;
     let mut service = Service::new(Registry::builtin(), Settings { seed, ..Settings::default() });
     let (context, name) = (Context::at(Duration::from_secs(1_800_000_000)), schema.name.as_str());
-    let accepted = service.create(context, name, &model.to_string(), None)?;
+    let accepted = service.create(context, name, &properties.to_string(), None)?;
     let created = service.status(context, &accepted.request_token)?;
     assert_eq!(created.status, Status::Success, "{name}");
     let identifier = created.identifier.ok_or("no identifier")?;
     let read = service.get(context, name, &identifier)?.properties;
     assert_eq!(schema.identifier_of(&read).as_ref(), Some(&identifier), "{name}");
-    if let Some(patch) = sample::edit(schema, &model, seed).and_then(|edited| patch(schema, &model, &edited)) {
+    if let Some(patch) = sample::edit(schema, &properties, seed).and_then(|edited| patch(schema, &properties, &edited))
+    {
         service.update(context, name, &identifier, &patch, None)?;
     }
     service.delete(context, name, &identifier, None)?;
@@ -45,8 +46,8 @@ fn samples_are_created_read_updated_and_deleted() {
     let mut failures = Vec::new();
     for (name, seed) in registry.type_names().iter().zip(0..) {
         let schema = registry.schema(name).unwrap();
-        for model in [sample::smallest(&schema, seed), sample::rich(&schema, seed)] {
-            failures.extend(live(&schema, model, seed).err().map(|error| format!("{name}: {error}")));
+        for properties in [sample::smallest(&schema, seed), sample::rich(&schema, seed)] {
+            failures.extend(live(&schema, properties, seed).err().map(|error| format!("{name}: {error}")));
         }
     }
     assert!(failures.is_empty(), "{}", failures.join("\n"));
@@ -58,9 +59,9 @@ fn made_up_identifiers_and_arns_fit_their_schemas() {
     let mut misfits = Vec::new();
     for name in registry.type_names() {
         let schema = registry.schema(&name).unwrap();
-        let Some(model) = sample::smallest(&schema, 1) else { continue };
+        let Some(properties) = sample::smallest(&schema, 1) else { continue };
         let mut service = Service::new(Registry::builtin(), Settings::default());
-        let identifier = service.put(sandbox::REGION, &name, model).unwrap();
+        let identifier = service.put(sandbox::REGION, &name, properties).unwrap();
         let stored = service.resources(&name)[&identifier].clone();
         let arns = schema.read_only.iter().filter(|it| matches!(it.steps(), [name] if name.ends_with("Arn")));
         for property in schema.identifier.iter().chain(arns).map(|pointer| &pointer.steps()[0]) {

@@ -49,8 +49,8 @@ fn outcome(service: &mut Service, accepted: Result<Event, ApiError>) -> Event {
 }
 
 /// Creates a resource and reads it back.
-fn made(service: &mut Service, type_name: &str, model: Value) -> Value {
-    let accepted = service.create(at(0), type_name, &model.to_string(), None);
+fn made(service: &mut Service, type_name: &str, properties: Value) -> Value {
+    let accepted = service.create(at(0), type_name, &properties.to_string(), None);
     let identifier = outcome(service, accepted).identifier.expect("created");
     service.get(at(0), type_name, &identifier).expect("readable").properties
 }

@@ -58,8 +58,8 @@ fn a_realistic_service_fills_reorders_and_bumps() {
 #[test]
 fn policies_come_back_in_iams_own_form() {
     let policy = |principal, action| json!({ "Statement": [{ "Principal": { "AWS": principal }, "Action": action }] });
-    let model = json!({ "AssumeRolePolicyDocument": policy(json!(["111122223333"]), json!(["sts:AssumeRole"])) });
-    let read = made(&mut service(only("policy-forms")), "AWS::IAM::Role", model);
+    let properties = json!({ "AssumeRolePolicyDocument": policy(json!(["111122223333"]), json!(["sts:AssumeRole"])) });
+    let read = made(&mut service(only("policy-forms")), "AWS::IAM::Role", properties);
     assert_eq!(
         read["AssumeRolePolicyDocument"],
         policy(json!("arn:aws:iam::111122223333:root"), json!("sts:AssumeRole"))

@@ -10,7 +10,7 @@ use crate::{WIDGET, at, made, outcome, service};
 #[test]
 fn a_create_is_validated_as_a_whole() {
     let too_long = json!({ "Password": "x".repeat(262_144) });
-    for (model, complaint) in [
+    for (properties, complaint) in [
         (json!({ "Size": 10 }), "#/Size: 10 is not less or equal to 9"),
         (json!({ "Size": "1" }), "#/Size: expected type: Integer, found: String"),
         (json!({ "Steps": ["a", 1] }), "#/Steps/1: expected type: String"),
@@ -19,7 +19,7 @@ fn a_create_is_validated_as_a_whole() {
         (json!([]), "expected type: JSONObject"),
         (too_long, "between 1 and 262144"),
     ] {
-        let error = service(Quirks::NONE).create(at(0), WIDGET, &model.to_string(), None).unwrap_err();
+        let error = service(Quirks::NONE).create(at(0), WIDGET, &properties.to_string(), None).unwrap_err();
         assert!(error.code == "ValidationException" && error.message.contains(complaint), "{error}");
     }
 }
@@ -138,13 +138,13 @@ fn a_tag_need_not_fit_its_pattern() {
 #[test]
 fn arns_take_the_forms_that_aws_gives_them() {
     let mut service = service(Quirks::REALISTIC);
-    for (type_name, model, arn) in [
+    for (type_name, properties, arn) in [
         ("AWS::S3::Bucket", json!({ "BucketName": "logs" }), "s3:::logs"),
         ("AWS::SQS::Queue", json!({ "QueueName": "jobs" }), "sqs:us-east-1:123456789012:jobs"),
         ("AWS::IAM::Role", json!({ "RoleName": "r", "AssumeRolePolicyDocument": {} }), "iam::123456789012:role/r"),
         ("AWS::Events::EventBus", json!({ "Name": "b" }), "events:us-east-1:123456789012:event-bus/b"),
         ("AWS::Kinesis::Stream", json!({ "Name": "s" }), "kinesis:us-east-1:123456789012:stream/s"),
     ] {
-        assert_eq!(made(&mut service, type_name, model)["Arn"], format!("arn:aws:{arn}"));
+        assert_eq!(made(&mut service, type_name, properties)["Arn"], format!("arn:aws:{arn}"));
     }
 }

@@ -57,7 +57,8 @@ fn name_of(row: &Row) -> String {
     let thing = model.type_name.thing();
     let is_invented =
         model.root.fields().iter().any(|field| field.node.traits.identifies && field.node.traits.read_only);
-    let mut given = [format!("{thing}Name"), "Name".into()].into_iter().filter_map(|name| listed.model[name].as_str());
+    let mut given =
+        [format!("{thing}Name"), "Name".into()].into_iter().filter_map(|name| listed.properties[name].as_str());
     let text = match given.next().filter(|_| is_invented) {
         Some(name) => name.to_owned(),
         None => listed.identifier.split('|').map(gist).collect::<Vec<_>>().join("_"),

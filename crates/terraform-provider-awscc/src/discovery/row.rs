@@ -18,13 +18,13 @@ pub struct Row {
     /// The identifier as a read or an import takes it.
     pub id: String,
     pub ancestors: Family,
-    /// Its whole model, if that has been needed. `None` inside means that it has gone.
+    /// All its properties, if they have been needed. `None` inside means that it has gone.
     pub read: OnceCell<Result<Option<Json>, Failure>>,
 }
 
 impl Row {
     pub fn new(model: &Arc<Model>, region: &str, listed: Resource, ancestors: &Family) -> Rc<Self> {
-        let attributes = engine::codec::attributes(&model.root, &listed.model);
+        let attributes = engine::codec::attributes(&model.root, &listed.properties);
         let id = identifier::on_the_wire(model, &listed.identifier, &attributes);
         let (model, region, ancestors) = (model.clone(), region.into(), ancestors.clone());
         Rc::new(Self { model, region, listed, id, ancestors, read: OnceCell::new() })
@@ -37,7 +37,7 @@ impl Row {
             let parts = Identifier::of_resource(&self.model, &self.listed.identifier, tf_core::Value::NULL)?;
             parts.0.into_iter().nth(index).map(Json::from)
         };
-        self.listed.model.get(property).filter(|value| !value.is_null()).cloned().or_else(in_identifier)
+        self.listed.properties.get(property).filter(|value| !value.is_null()).cloned().or_else(in_identifier)
     }
 
     /// Whether it belongs to AWS, as a managed IAM policy does, and so cannot be managed by the account.

@@ -145,7 +145,7 @@ impl<'a> Search<'a> {
     async fn admits(&self, filters: &[Filter], row: &Row) -> Result<bool, Trouble> {
         let passes = |properties: &Json| filters.iter().all(|filter| filter.admits(&row.model, &row.id, properties));
         // A listing may leave tags out, so it can only say yes.
-        Ok(passes(&row.listed.model) || self.read(row).await?.is_some_and(passes))
+        Ok(passes(&row.listed.properties) || self.read(row).await?.is_some_and(passes))
     }
 
     fn listing<'s>(&'s self, plan: &'s Plan, region: &'s str) -> LocalBoxFuture<'s, Rc<Listing>> {
@@ -269,7 +269,7 @@ impl<'a> Search<'a> {
         let target = Target { region: &row.region, type_name: row.model.type_name.as_str() };
         let fetch = || async {
             let read = self.in_turn(&row.region, Api::GetResource, self.lifecycle.read(target, &row.id, &self.stop));
-            Ok(read.await?.map(|resource| resource.model))
+            Ok(read.await?.map(|resource| resource.properties))
         };
         row.read.get_or_init(fetch).await.as_ref().map(Option::as_ref).map_err(|failure| {
             let trouble = Trouble::from(failure);

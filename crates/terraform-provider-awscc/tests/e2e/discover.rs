@@ -9,8 +9,8 @@ use crate::{BINARY, workspace};
 const GROUP: &str = "AWS::Logs::LogGroup";
 const STREAM: &str = "AWS::Logs::LogStream";
 
-fn put(tf: &Workspace, region: &str, type_name: &str, model: Value) -> String {
-    tf.cloud().put(region, type_name, model).expect("it is stored")
+fn put(tf: &Workspace, region: &str, type_name: &str, properties: Value) -> String {
+    tf.cloud().put(region, type_name, properties).expect("it is stored")
 }
 
 fn discover(tf: &Workspace, arguments: &str) -> testbed::Outcome {
@@ -61,8 +61,8 @@ fn generated_configuration_plans_nothing_for_a_wide_range_of_types() {
     let mut wanted = Vec::new();
     for type_name in type_names.iter().step_by(step) {
         let schema = tf.cloud().schema(type_name).expect("a schema");
-        if let Some(model) = sample::rich(&schema, 1).filter(|_| schema.handles("list")) {
-            put(&tf, REGION, type_name, model);
+        if let Some(properties) = sample::rich(&schema, 1).filter(|_| schema.handles("list")) {
+            put(&tf, REGION, type_name, properties);
             wanted.push(type_name.as_str());
         }
     }

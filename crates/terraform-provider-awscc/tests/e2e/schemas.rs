@@ -77,7 +77,7 @@ fn what_a_pack_lacks_stays_on_the_live_resource() {
     tf.cloud().register(widget(
         json!({ "Later": text, "Parts": parts(json!({ "Name": text, "Colour": text, "Later": text })) }),
     ));
-    tf.tamper(WIDGET, |model| (model["Later"], model["Parts"][0]["Later"]) = ("x".into(), "y".into()));
+    tf.tamper(WIDGET, |properties| (properties["Later"], properties["Parts"][0]["Later"]) = ("x".into(), "y".into()));
     tf.converge(&configuration("blue"));
     let live = tf.only(WIDGET);
     assert_eq!(
