@@ -57,7 +57,7 @@ impl Catalog {
 
     /// Whether the project's overrides speak of the type.
     pub fn is_overridden(&self, type_name: &str) -> bool {
-        self.overrides.customise(type_name)
+        self.overrides.is_overridden(type_name)
     }
 
     /// The served types, in order of their registry names.

@@ -161,7 +161,7 @@ impl Overrides {
     }
 
     /// Whether the project's file speaks of the type.
-    pub(crate) fn customise(&self, type_name: &str) -> bool {
+    pub(crate) fn is_overridden(&self, type_name: &str) -> bool {
         self.project.iter().any(|entry| entry.names_type(type_name))
     }
 

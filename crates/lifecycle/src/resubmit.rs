@@ -45,7 +45,7 @@ const PROPAGATION: &[Propagation] = &[
 ];
 
 /// Why a failure may pass, and how long that may take.
-fn hope(failure: &Failure) -> Option<(&'static str, Duration)> {
+fn passing_cause(failure: &Failure) -> Option<(&'static str, Duration)> {
     // A request that may still be running must never be sent a second time, and a hook's verdict stands.
     if failure.unsettled || !failure.hooks.is_empty() {
         return None;
@@ -93,7 +93,7 @@ impl Resubmissions {
         bounds: &Bounds<'_>,
     ) -> Result<(), Failure> {
         let failing_for = self.first_failure.get_or_insert_with(Instant::now).elapsed();
-        let Some((reason, _)) = hope(&failure).filter(|(_, limit)| failing_for < *limit) else {
+        let Some((reason, _)) = passing_cause(&failure).filter(|(_, limit)| failing_for < *limit) else {
             return Err(failure);
         };
         let (operation, code) = (failure.operation, failure.code.as_str());

@@ -70,11 +70,11 @@ struct Record<Text, Properties> {
 }
 
 /// Where resources of one type live: a region and the type's name.
-pub(crate) type Shelf = (String, String);
+pub(crate) type Collection = (String, String);
 
 #[derive(Default)]
 pub(crate) struct Store {
-    pub(crate) shelves: BTreeMap<Shelf, BTreeMap<String, Value>>,
+    pub(crate) collections: BTreeMap<Collection, BTreeMap<String, Value>>,
     /// Counts the writes ever made, so that a later run never makes up an identifier again.
     pub(crate) serial: u64,
     journal: Option<Journal>,
@@ -140,9 +140,9 @@ impl Store {
         let directory = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let mut writer = BufWriter::new(tempfile::Builder::new().append(true).tempfile_in(directory)?);
         writer.write_all(&line(&Header { format: FORMAT, serial: self.serial, resources: self.len() })?)?;
-        for (shelf, resources) in &self.shelves {
+        for (collection, resources) in &self.collections {
             for (identifier, properties) in resources {
-                writer.write_all(&self.record(shelf, identifier, Some(properties))?)?;
+                writer.write_all(&self.record(collection, identifier, Some(properties))?)?;
             }
         }
         let written = writer.into_inner()?;
@@ -150,21 +150,32 @@ impl Store {
         Ok(written.persist(path)?)
     }
 
-    fn record(&self, (region, type_name): &Shelf, identifier: &str, properties: Option<&Value>) -> io::Result<Vec<u8>> {
+    fn record(
+        &self,
+        (region, type_name): &Collection,
+        identifier: &str,
+        properties: Option<&Value>,
+    ) -> io::Result<Vec<u8>> {
         line(&Record { serial: self.serial, region: region.as_str(), type_name, identifier, properties })
     }
 
     pub(crate) fn len(&self) -> usize {
-        self.shelves.values().map(BTreeMap::len).sum()
+        self.collections.values().map(BTreeMap::len).sum()
     }
 
-    pub(crate) fn get(&self, shelf: &Shelf, identifier: &str) -> Option<&Value> {
-        self.shelves.get(shelf)?.get(identifier)
+    pub(crate) fn get(&self, collection: &Collection, identifier: &str) -> Option<&Value> {
+        self.collections.get(collection)?.get(identifier)
     }
 
     /// Stores properties, or with none deletes the resource. If the file cannot take the change, nothing changes.
-    pub(crate) fn set(&mut self, shelf: &Shelf, identifier: &str, properties: Option<Value>) -> io::Result<()> {
-        let record = self.journal.as_ref().map(|_| self.record(shelf, identifier, properties.as_ref())).transpose()?;
+    pub(crate) fn set(
+        &mut self,
+        collection: &Collection,
+        identifier: &str,
+        properties: Option<Value>,
+    ) -> io::Result<()> {
+        let record =
+            self.journal.as_ref().map(|_| self.record(collection, identifier, properties.as_ref())).transpose()?;
         if let (Some(journal), Some(record)) = (&mut self.journal, record) {
             if let Err(error) = journal.file.write_all(&record) {
                 journal.file.set_len(journal.length)?;
@@ -172,12 +183,12 @@ impl Store {
             }
             journal.length += record.len() as u64;
         }
-        self.apply(shelf, identifier, properties);
+        self.apply(collection, identifier, properties);
         Ok(())
     }
 
-    fn apply(&mut self, shelf: &Shelf, identifier: &str, properties: Option<Value>) {
-        let resources = self.shelves.entry(shelf.clone()).or_default();
+    fn apply(&mut self, collection: &Collection, identifier: &str, properties: Option<Value>) {
+        let resources = self.collections.entry(collection.clone()).or_default();
         match properties {
             Some(properties) => resources.insert(identifier.to_owned(), properties),
             None => resources.remove(identifier),

@@ -7,7 +7,7 @@ use engine::{Arn, Memory, Origin, TagPolicy};
 use tf_core::Diagnostic;
 use tf_plugin::{Answer, Instance, MoveRequest, Outcome};
 
-use crate::resource::recall;
+use crate::resource::decode_memory;
 
 pub(crate) fn move_state(
     catalog: &Catalog,
@@ -18,7 +18,7 @@ pub(crate) fn move_state(
     let (source, stored, identity) = (&request.source_type_name, &request.source_state, &request.source_identity);
     let mut diagnostics = Vec::new();
     // Only a view's private state is ours, and any other counts as none.
-    let before = recall(&request.source_private, &mut Vec::new())?;
+    let before = decode_memory(&request.source_private, &mut Vec::new())?;
     if before.pending.is_some() {
         let why = "Its create has not been seen to end. Run `apply -refresh-only` without the `moved` block first.";
         return Err(moves::refusal(source, &model.name, why).into());

@@ -130,7 +130,7 @@ impl Served<'_> {
             let offered =
                 Value::object([(base_policy::ATTRIBUTE, base_policy::document(planned, self.default_region()))]);
             let state = &backing.value.state;
-            Resource::new(connection, &model, state, Value::NULL).supply(state, &offered).await
+            Resource::new(connection, &model, state, Value::NULL).set_absent(state, &offered).await
         };
         match offer.await {
             Ok(read) => read.into_iter().for_each(|read| overlay(&mut backing.value.state, read)),

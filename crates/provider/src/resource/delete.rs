@@ -6,30 +6,30 @@ use tf_core::{Diagnostic, Value};
 use tf_plugin::{Answer, Instance, Outcome};
 
 use super::guard::own_arn;
-use super::read::Fate;
-use super::{Resource, no_identifier, recall};
+use super::read::EarlierCreate;
+use super::{Resource, decode_memory, no_identifier};
 
 impl Resource<'_> {
     pub(super) async fn delete(&self, prior: &Value, plan: &Instance) -> Outcome<Instance> {
         let (mut state, mut diagnostics) = (prior.clone(), Vec::new());
-        let mut memory = recall(&plan.private, &mut diagnostics)?;
+        let mut memory = decode_memory(&plan.private, &mut diagnostics)?;
         // The CLI withholds a tainted resource's record, which the refresh has already checked.
         if !plan.private.is_empty() {
-            self.check_world(&memory)?;
+            self.check_sandbox(&memory)?;
         }
         let account = self.check_account(&memory, prior, &plan.identity).await?;
         let limits = self.limits(prior, Operation::Delete);
         match self.resolve(&mut memory, &mut state, limits.timeout, &mut diagnostics).await? {
-            Fate::Exists => {}
-            Fate::Nothing => return Ok(Answer::new(Instance::default(), diagnostics)),
-            Fate::Running(token) => {
+            EarlierCreate::Exists => {}
+            EarlierCreate::Nothing => return Ok(Answer::new(Instance::default(), diagnostics)),
+            EarlierCreate::Running(token) => {
                 let detail = format!("AWS has not finished the request {token}. Run the command again when it has.");
                 return Err(Diagnostic::error("An earlier create is still running", detail).into());
             }
         }
         let identifier = self.identifier(&state).ok_or_else(|| no_identifier(self.model))?;
         if memory.account.is_none() {
-            self.check_holder(&identifier, prior, &account).await?;
+            self.check_arn_before_write(&identifier, prior, &account).await?;
         }
         let deleted = self.connection.lifecycle.delete(self.target(), &identifier, &limits).await;
         deleted.map_err(|failure| self.subject(Some(&identifier), prior).error(&failure, None))?;
@@ -37,7 +37,12 @@ impl Resource<'_> {
     }
 
     /// With no record of the account, an ARN that names another one calls for a look before a write.
-    pub(super) async fn check_holder(&self, identifier: &str, state: &Value, account: &str) -> Result<(), Diagnostic> {
+    pub(super) async fn check_arn_before_write(
+        &self,
+        identifier: &str,
+        state: &Value,
+        account: &str,
+    ) -> Result<(), Diagnostic> {
         if own_arn(self.model, state).is_none_or(|arn| [account, ""].contains(&arn.account)) {
             return Ok(());
         }

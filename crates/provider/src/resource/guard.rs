@@ -10,7 +10,7 @@ use crate::identity;
 
 impl Resource<'_> {
     /// Refuses sandbox state outside a sandbox, and real state inside one. This needs no call.
-    pub(super) fn check_world(&self, memory: &Memory) -> Result<(), Diagnostic> {
+    pub(super) fn check_sandbox(&self, memory: &Memory) -> Result<(), Diagnostic> {
         let detail = match (memory.sandbox, self.connection.account.is_sandbox()) {
             (true, false) => {
                 "This resource was made in a sandbox, and this run would reach a real account. Run the command under `terraform-provider-awscc sandbox`, or drop the resource with `state rm`."

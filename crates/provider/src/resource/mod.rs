@@ -6,8 +6,8 @@ mod guard;
 pub(crate) mod import;
 pub(crate) mod plan;
 mod read;
+mod set_absent;
 mod settle;
-mod supply;
 pub(crate) mod timeouts;
 mod update;
 
@@ -73,7 +73,7 @@ pub(crate) async fn apply(connection: &Connection, model: &Model, request: Apply
 }
 
 /// Reads private state. A damaged record counts as none.
-pub(crate) fn recall(private: &[u8], diagnostics: &mut Diagnostics) -> Result<Memory, Diagnostic> {
+pub(crate) fn decode_memory(private: &[u8], diagnostics: &mut Diagnostics) -> Result<Memory, Diagnostic> {
     Memory::decode(private).or_else(|error| match error {
         MemoryError::Newer(_) => Err(Diagnostic::error("State is from a later release", format!("{error}. Upgrade the provider."))),
         MemoryError::Damaged => {

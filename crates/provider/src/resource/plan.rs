@@ -8,7 +8,7 @@ use lifecycle::Target;
 use tf_core::{Diagnostic, Path, Value};
 use tf_plugin::{Answer, Diagnostics, Instance, Outcome, Plan, PlanRequest};
 
-use super::{recall, timeouts};
+use super::{decode_memory, timeouts};
 use crate::account::Connection;
 
 /// There is no connection while the provider block has unknown values.
@@ -30,7 +30,7 @@ pub(crate) async fn plan(
     let mut plan = if prior.is_null() {
         plan::create(model, &config, policy)
     } else {
-        let memory = recall(&private, &mut diagnostics)?;
+        let memory = decode_memory(&private, &mut diagnostics)?;
         if memory.origin.is_unread() {
             let detail = "A moved resource must be read before it can be planned. Run the plan without -refresh=false.";
             return Err(Diagnostic::error("Resource has not been read", detail).into());

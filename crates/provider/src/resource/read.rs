@@ -10,13 +10,13 @@ use tf_core::{Diagnostic, Value};
 use tf_plugin::{Answer, Diagnostics, Instance, Outcome};
 
 use super::guard::own_arn;
-use super::{Resource, no_identifier, recall};
+use super::{Resource, decode_memory, no_identifier};
 
 /// How long a refresh waits for an earlier run's create, if it knows the resource and if it does not.
 const PATIENCE: [Duration; 2] = [Duration::from_secs(5), Duration::from_secs(60)];
 
 /// What became of a create whose end was not seen.
-pub(super) enum Fate {
+pub(super) enum EarlierCreate {
     /// State now has the identifier.
     Exists,
     Nothing,
@@ -26,8 +26,8 @@ pub(super) enum Fate {
 impl Resource<'_> {
     pub async fn read(&self, prior: &Instance) -> Outcome<Instance> {
         let mut diagnostics = Vec::new();
-        let mut memory = recall(&prior.private, &mut diagnostics)?;
-        self.check_world(&memory)?;
+        let mut memory = decode_memory(&prior.private, &mut diagnostics)?;
+        self.check_sandbox(&memory)?;
         let mut state = Prior(prior.state.clone());
         let region_attribute = self.model.region_attribute();
         let is_unplaced = state.get(region_attribute).is_null();
@@ -40,9 +40,9 @@ impl Resource<'_> {
             self.check_account(&memory, &state, &prior.identity).await?;
             let patience = PATIENCE[usize::from(state.get(ID).is_null())];
             match self.resolve(&mut memory, &mut state.0, patience, &mut diagnostics).await? {
-                Fate::Exists => {}
-                Fate::Nothing => return Ok(Answer::new(Instance::default(), diagnostics)),
-                Fate::Running(token) => return self.still_running(prior, &token),
+                EarlierCreate::Exists => {}
+                EarlierCreate::Nothing => return Ok(Answer::new(Instance::default(), diagnostics)),
+                EarlierCreate::Running(token) => return self.still_running(prior, &token),
             }
         }
         let identifier = self.identifier(&state).ok_or_else(|| no_identifier(self.model))?;
@@ -102,19 +102,19 @@ impl Resource<'_> {
         state: &mut Value,
         patience: Duration,
         diagnostics: &mut Diagnostics,
-    ) -> Result<Fate, Diagnostic> {
+    ) -> Result<EarlierCreate, Diagnostic> {
         let Some(pending) = memory.pending.take().and_then(|json| serde_json::from_value::<Pending>(json).ok()) else {
-            return Ok(Fate::Exists);
+            return Ok(EarlierCreate::Exists);
         };
         let limits = Limits { timeout: patience, stop: self.connection.stop.clone() };
         let resolution = self.connection.lifecycle.resolve(self.target(), &pending, &limits).await;
         let (what, namesake) = match resolution.map_err(|failure| self.subject(None, state).error(&failure, None))? {
             Resolution::Ours(created) => {
                 state.set(ID, created.identifier.into());
-                return Ok(Fate::Exists);
+                return Ok(EarlierCreate::Exists);
             }
-            Resolution::Running => return Ok(Fate::Running(pending.request_token().into())),
-            Resolution::Expired { .. } if !state.get(ID).is_null() => return Ok(Fate::Exists),
+            Resolution::Running => return Ok(EarlierCreate::Running(pending.request_token().into())),
+            Resolution::Expired { .. } if !state.get(ID).is_null() => return Ok(EarlierCreate::Exists),
             Resolution::Expired { namesake } => ("is too old for AWS to say how it ended".to_owned(), namesake),
             Resolution::Nothing { failure, namesake } => (format!("ended with {}", failure.code), namesake),
         };
@@ -125,7 +125,7 @@ impl Resource<'_> {
             self.model.name
         );
         diagnostics.push(Diagnostic::warning("An earlier create did not succeed", detail));
-        Ok(Fate::Nothing)
+        Ok(EarlierCreate::Nothing)
     }
 
     fn still_running(&self, prior: &Instance, token: &str) -> Outcome<Instance> {

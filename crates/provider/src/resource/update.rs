@@ -10,18 +10,18 @@ use lifecycle::{Failure, Kind};
 use tf_core::{Diagnostic, Value};
 use tf_plugin::{Answer, Instance, Outcome};
 
-use super::{Resource, no_identifier, recall};
+use super::{Resource, decode_memory, no_identifier};
 
 impl Resource<'_> {
     pub(super) async fn update(&self, config: Value, prior: Value, plan: &Instance) -> Outcome<Instance> {
         let Self { connection, model, .. } = *self;
         let (config, prior, planned) = (Config(config), Prior(prior), Planned(plan.state.clone()));
-        let memory = recall(&plan.private, &mut Vec::new())?;
-        self.check_world(&memory)?;
+        let memory = decode_memory(&plan.private, &mut Vec::new())?;
+        self.check_sandbox(&memory)?;
         let account = self.check_account(&memory, &prior, &plan.identity).await?;
         let identifier = self.identifier(&prior).ok_or_else(|| no_identifier(model))?;
         if memory.account.is_none() {
-            self.check_holder(&identifier, &prior, &account).await?;
+            self.check_arn_before_write(&identifier, &prior, &account).await?;
         }
 
         let policy = &connection.tags;

@@ -56,7 +56,7 @@ pub(crate) struct Inventor<'a> {
 
 impl Inventor<'_> {
     /// Names a new resource that its creator left unnamed, and gives it the forms that are known for its type.
-    pub(crate) fn christen(&mut self, properties: &mut Value) {
+    pub(crate) fn assign_names(&mut self, properties: &mut Value) {
         let schema = self.schema;
         let thing = schema.service_and_thing().1;
         let forms = forms::of(&schema.name);
@@ -82,7 +82,7 @@ impl Inventor<'_> {
     }
 
     /// Fills in the identifier and every read-only value that is missing.
-    pub(crate) fn complete(&mut self, properties: &mut Value) {
+    pub(crate) fn fill_read_only(&mut self, properties: &mut Value) {
         let schema = self.schema;
         let mut pointers: Vec<_> = schema.identifier.iter().chain(&schema.read_only).collect();
         // ARNs come last, because they end in the other values.
@@ -93,7 +93,7 @@ impl Inventor<'_> {
     }
 
     /// Moves on the versions and modification times of an updated resource.
-    pub(crate) fn bump(&mut self, properties: &mut Value) {
+    pub(crate) fn advance_versions(&mut self, properties: &mut Value) {
         let schema = self.schema;
         for pointer in schema.read_only.iter().filter(|pointer| !schema.identifier.contains(pointer)) {
             let ([name], node) = (pointer.steps(), schema.node_at(pointer.steps())) else { continue };

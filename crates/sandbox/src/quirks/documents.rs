@@ -2,22 +2,22 @@
 
 use serde_json::Value;
 
-use super::Habits;
+use super::TypeQuirks;
 
 /// Words in the names of strings that a service parses. It stores other strings, such as a parameter's value, as is.
 const PARSED: [&str; 6] = ["Policy", "Document", "Definition", "Body", "Pattern", "Json"];
 
-fn each_document(habits: &Habits, properties: &mut Value, edit: fn(&mut Value)) {
-    let schema = habits.schema;
+fn each_document(type_quirks: &TypeQuirks, properties: &mut Value, edit: fn(&mut Value)) {
+    let schema = type_quirks.schema;
     schema.walk(properties, &mut |node, path, value| match value {
         Value::Object(_) if ["properties", "patternProperties"].iter().all(|it| schema.keyword(node, it).is_none()) => {
             edit(value);
         }
-        Value::String(text) if habits.is_ordinary(path) && is_parsed(path) => {
+        Value::String(text) if type_quirks.is_ordinary(path) && is_parsed(path) => {
             if let Ok(mut document @ Value::Object(_)) = serde_json::from_str(text) {
                 let before = document.clone();
                 edit(&mut document);
-                if habits.quirks.reformats_json || document != before {
+                if type_quirks.quirks.reformats_json || document != before {
                     *text = document.to_string();
                 }
             }
@@ -30,12 +30,12 @@ fn is_parsed(path: &[String]) -> bool {
     path.last().is_some_and(|name| PARSED.iter().any(|word| name.contains(word)))
 }
 
-pub(super) fn reformat(habits: &Habits, properties: &mut Value) {
-    each_document(habits, properties, Value::sort_all_objects);
+pub(super) fn reformat(type_quirks: &TypeQuirks, properties: &mut Value) {
+    each_document(type_quirks, properties, Value::sort_all_objects);
 }
 
-pub(super) fn normalise_policies(habits: &Habits, properties: &mut Value) {
-    each_document(habits, properties, |document| {
+pub(super) fn normalise_policies(type_quirks: &TypeQuirks, properties: &mut Value) {
+    each_document(type_quirks, properties, |document| {
         let statements = document.get_mut("Statement").map(elements).unwrap_or_default();
         for (name, value) in statements.iter_mut().filter_map(Value::as_object_mut).flatten() {
             match (name.trim_start_matches("Not"), value) {

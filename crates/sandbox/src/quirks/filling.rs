@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{Habits, is_plain_object};
+use super::{TypeQuirks, is_plain_object};
 use crate::pointer::EACH;
 use crate::schema::{covered, joined, members, strings};
 use crate::validate::Validator;
@@ -11,8 +11,13 @@ const SYSTEM_TAG: (&str, &str) = ("aws:sandbox:created-by", "cloud-control");
 const UNSET_ATTRIBUTES: [&str; 2] = ["sandbox.first.enabled", "sandbox.second.enabled"];
 
 /// Offers every unset member of the resource's objects to `choose`, and sets those whose validity is as wanted.
-fn fill(habits: &Habits, properties: &mut Value, valid: bool, choose: impl Fn(&Value, &[String]) -> Option<Value>) {
-    let schema = habits.schema;
+fn fill(
+    type_quirks: &TypeQuirks,
+    properties: &mut Value,
+    valid: bool,
+    choose: impl Fn(&Value, &[String]) -> Option<Value>,
+) {
+    let schema = type_quirks.schema;
     schema.walk(properties, &mut |node, path, value| {
         let Some(object) = value.as_object_mut().filter(|_| is_plain_object(node)) else { return };
         for (name, member) in members(&node["properties"]) {
@@ -21,7 +26,7 @@ fn fill(habits: &Habits, properties: &mut Value, valid: bool, choose: impl Fn(&V
             }
             let (member, path) = (schema.resolve(member), joined(path, name));
             if let Some(chosen) = choose(member, &path)
-                && habits.is_ordinary(&path)
+                && type_quirks.is_ordinary(&path)
                 && Validator::new(schema).admits(member, &path, &chosen) == valid
             {
                 object.insert(name.clone(), chosen);
@@ -30,41 +35,43 @@ fn fill(habits: &Habits, properties: &mut Value, valid: bool, choose: impl Fn(&V
     });
 }
 
-pub(super) fn defaults(habits: &Habits, properties: &mut Value) {
+pub(super) fn defaults(type_quirks: &TypeQuirks, properties: &mut Value) {
     // A default with `<account-id>` in it is documentation, not a value.
     let is_value = |default: &&Value| !default.is_null() && !default.to_string().contains('<');
-    fill(habits, properties, true, |node, _| node.get("default").filter(is_value).cloned());
+    fill(type_quirks, properties, true, |node, _| node.get("default").filter(is_value).cloned());
 }
 
-pub(super) fn allowed_empty_values(habits: &Habits, properties: &mut Value) {
-    fill(habits, properties, true, |node, path| empty_value(habits, node, path));
+pub(super) fn allowed_empty_values(type_quirks: &TypeQuirks, properties: &mut Value) {
+    fill(type_quirks, properties, true, |node, path| empty_value(type_quirks, node, path));
 }
 
-pub(super) fn forbidden_empty_values(habits: &Habits, properties: &mut Value) {
+pub(super) fn forbidden_empty_values(type_quirks: &TypeQuirks, properties: &mut Value) {
     // One that is create-only could be neither kept nor dropped, so no update would ever pass.
-    let can_be_dropped = |path: &[String]| !covered(&habits.schema.create_only, path);
-    fill(habits, properties, false, |node, path| empty_value(habits, node, path).filter(|_| can_be_dropped(path)));
+    let can_be_dropped = |path: &[String]| !covered(&type_quirks.schema.create_only, path);
+    fill(type_quirks, properties, false, |node, path| {
+        empty_value(type_quirks, node, path).filter(|_| can_be_dropped(path))
+    });
 }
 
 /// Objects other than maps are left alone: an empty one can mean something, as a firewall's `Allow` does.
-fn empty_value(habits: &Habits, node: &Value, path: &[String]) -> Option<Value> {
+fn empty_value(type_quirks: &TypeQuirks, node: &Value, path: &[String]) -> Option<Value> {
     let (empty, odds) = match node["type"].as_str()? {
         "array" => (json!([]), 2),
         "object" if node.get("patternProperties").is_some() => (json!({}), 2),
         "string" => (json!(""), 8),
         _ => return None,
     };
-    habits.one_in(odds, ("empty", path)).then_some(empty)
+    type_quirks.one_in(odds, ("empty", path)).then_some(empty)
 }
 
-pub(super) fn system_tags(habits: &Habits, properties: &mut Value) {
-    let (schema, (key, value)) = (habits.schema, SYSTEM_TAG);
+pub(super) fn system_tags(type_quirks: &TypeQuirks, properties: &mut Value) {
+    let (schema, (key, value)) = (type_quirks.schema, SYSTEM_TAG);
     let tagging = &schema.document["tagging"];
     if tagging["taggable"] != true || tagging["cloudFormationSystemTags"] == false {
         return;
     }
     let pointer = schema.pointer(tagging["tagProperty"].as_str().unwrap_or("/properties/Tags"));
-    let Some(pointer) = pointer.filter(|pointer| habits.is_ordinary(pointer.steps())) else { return };
+    let Some(pointer) = pointer.filter(|pointer| type_quirks.is_ordinary(pointer.steps())) else { return };
     let has_keys = !schema.child(schema.child(schema.node_at(pointer.steps()), EACH), "Key").is_null();
     for holder in pointer.holders(properties) {
         match holder.get_mut(pointer.name()) {
@@ -77,8 +84,8 @@ pub(super) fn system_tags(habits: &Habits, properties: &mut Value) {
     }
 }
 
-pub(super) fn attribute_bags(habits: &Habits, properties: &mut Value) {
-    let schema = habits.schema;
+pub(super) fn attribute_bags(type_quirks: &TypeQuirks, properties: &mut Value) {
+    let schema = type_quirks.schema;
     schema.walk(properties, &mut |node, _, value| {
         let Some(attributes) = value.as_array_mut().filter(|_| node["arrayType"] == "AttributeList") else { return };
         let item = schema.child(node, EACH);

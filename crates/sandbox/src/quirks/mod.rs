@@ -109,16 +109,16 @@ impl Default for Quirks {
     }
 }
 
-type Pass = fn(&Habits, &mut Value);
+type Pass = fn(&TypeQuirks, &mut Value);
 
 /// One type's quirks. The seed decides which of its properties each one touches.
-pub(crate) struct Habits<'a> {
+pub(crate) struct TypeQuirks<'a> {
     pub(crate) schema: &'a Schema,
     pub(crate) quirks: Quirks,
     pub(crate) seed: u64,
 }
 
-impl Habits<'_> {
+impl TypeQuirks<'_> {
     /// Turns valid properties into what the service stores. A quirk that would make them invalid is left out.
     pub(crate) fn on_write(&self, properties: &mut Value, is_valid: &dyn Fn(&Value) -> bool) {
         let quirks = self.quirks;

@@ -2,15 +2,17 @@
 
 use serde_json::Value;
 
-use super::Habits;
+use super::TypeQuirks;
 use crate::pointer::canonical;
 use crate::schema::members;
 use crate::text::Form;
 
 /// Applies the declared transforms that are only a change of case.
-pub(super) fn transform(habits: &Habits, properties: &mut Value) {
-    for (path, expression) in members(&habits.schema.document["propertyTransform"]) {
-        let (Some(pointer), Some(expression)) = (habits.schema.pointer(path), expression.as_str()) else { continue };
+pub(super) fn transform(type_quirks: &TypeQuirks, properties: &mut Value) {
+    for (path, expression) in members(&type_quirks.schema.document["propertyTransform"]) {
+        let (Some(pointer), Some(expression)) = (type_quirks.schema.pointer(path), expression.as_str()) else {
+            continue;
+        };
         let is = |function| expression.split("$OR").any(|it| it.trim() == format!("${function}({})", pointer.name()));
         let change = match () {
             () if is("lowercase") => str::to_lowercase,
@@ -25,11 +27,11 @@ pub(super) fn transform(habits: &Habits, properties: &mut Value) {
     }
 }
 
-pub(super) fn respell(habits: &Habits, properties: &mut Value) {
-    habits.schema.walk(properties, &mut |node, path, value| {
+pub(super) fn respell(type_quirks: &TypeQuirks, properties: &mut Value) {
+    type_quirks.schema.walk(properties, &mut |node, path, value| {
         let Value::String(text) = value else { return };
         let free_text = node["type"] == "string" && node.get("enum").is_none() && !text.contains([':', '{']);
-        if free_text && habits.is_ordinary(path) && habits.one_in(4, ("respell", path)) {
+        if free_text && type_quirks.is_ordinary(path) && type_quirks.one_in(4, ("respell", path)) {
             let respelt = text.to_uppercase();
             if Form::of(node).fits(&respelt) {
                 *text = respelt;
@@ -39,15 +41,15 @@ pub(super) fn respell(habits: &Habits, properties: &mut Value) {
 }
 
 /// The new order depends on the elements alone, so writing a list back as it was read leaves it as it is.
-pub(super) fn reorder(habits: &Habits, properties: &mut Value) {
-    habits.schema.walk(properties, &mut |node, path, value| {
+pub(super) fn reorder(type_quirks: &TypeQuirks, properties: &mut Value) {
+    type_quirks.schema.walk(properties, &mut |node, path, value| {
         let Value::Array(items) = value else { return };
         let reordered = match node["insertionOrder"] == false {
-            true => habits.quirks.reorders_unordered,
-            false => habits.quirks.reorders_ordered && habits.one_in(2, ("reorder", path)),
+            true => type_quirks.quirks.reorders_unordered,
+            false => type_quirks.quirks.reorders_ordered && type_quirks.one_in(2, ("reorder", path)),
         };
-        if reordered && items.len() > 1 && habits.is_ordinary(path) {
-            items.sort_by_cached_key(|item| habits.draw(leaves(item)));
+        if reordered && items.len() > 1 && type_quirks.is_ordinary(path) {
+            items.sort_by_cached_key(|item| type_quirks.draw(leaves(item)));
         }
     });
 }

@@ -1,9 +1,9 @@
 //! Cloud Control itself, with no I/O but its file and no clock but its caller's.
 
-mod backstage;
 mod patch;
 mod reads;
 mod requests;
+mod test_controls;
 mod writes;
 
 use std::collections::{HashMap, HashSet};
@@ -13,13 +13,13 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-pub use self::backstage::Fault;
-use self::backstage::{Hook, PendingFault};
 pub use self::reads::{Page, Resource};
 use self::requests::Requests;
 pub use self::requests::{Event, Status};
-use crate::quirks::Habits;
-use crate::store::{Shelf, Store};
+pub use self::test_controls::Fault;
+use self::test_controls::{Hook, PendingFault};
+use crate::quirks::TypeQuirks;
+use crate::store::{Collection, Store};
 use crate::{ACCOUNT, ApiError, Quirks, REGION, Registry, Schema, StoreError};
 
 const MAX_DOCUMENT: usize = 262_144;
@@ -119,7 +119,7 @@ impl Service {
     /// An account that is kept in a file, which is made if need be and locked until the service is dropped.
     pub fn open(path: &Path, registry: Arc<Registry>, settings: Settings) -> Result<Self, StoreError> {
         let mut service = Self { store: Store::open(path, true)?, ..Self::new(registry, settings) };
-        for ((_, type_name), resources) in &service.store.shelves {
+        for ((_, type_name), resources) in &service.store.collections {
             if let Ok(schema) = service.schema(type_name) {
                 service.made_up.extend(resources.values().flat_map(|properties| assigned_strings(&schema, properties)));
             }
@@ -156,8 +156,8 @@ impl Service {
         Ok(schema)
     }
 
-    fn habits<'a>(&self, schema: &'a Schema) -> Habits<'a> {
-        Habits { schema, quirks: self.settings.quirks, seed: self.settings.seed }
+    fn quirks_of<'a>(&self, schema: &'a Schema) -> TypeQuirks<'a> {
+        TypeQuirks { schema, quirks: self.settings.quirks, seed: self.settings.seed }
     }
 
     fn keep(
@@ -168,7 +168,7 @@ impl Service {
         properties: Option<Value>,
     ) -> Result<(), ApiError> {
         self.made_up.extend(properties.iter().flat_map(|properties| assigned_strings(schema, properties)));
-        self.store.set(&shelf(region, &schema.name), identifier, properties).map_err(|error| {
+        self.store.set(&collection(region, &schema.name), identifier, properties).map_err(|error| {
             ApiError::new("GeneralServiceException", format!("The sandbox cannot write its file: {error}"))
         })
     }
@@ -180,7 +180,7 @@ impl Service {
     }
 }
 
-fn shelf(region: &str, type_name: &str) -> Shelf {
+fn collection(region: &str, type_name: &str) -> Collection {
     let global = type_name.split("::").nth(1).is_some_and(|service| GLOBAL_SERVICES.contains(&service));
     (if global { "global" } else { region }.to_owned(), type_name.to_owned())
 }

@@ -4,7 +4,7 @@ use std::ops::Bound;
 
 use serde_json::{Map, Value};
 
-use super::{Action, Context, Service, parse_document, parse_identifier, shelf};
+use super::{Action, Context, Service, collection, parse_document, parse_identifier};
 use crate::schema::{list, members, strings, without};
 use crate::{ApiError, Schema};
 
@@ -40,10 +40,10 @@ impl Service {
     }
 
     pub(super) fn read(&mut self, schema: &Schema, region: &str, identifier: &str) -> Result<Value, ApiError> {
-        let stored = self.store.get(&shelf(region, &schema.name), identifier);
+        let stored = self.store.get(&collection(region, &schema.name), identifier);
         let mut properties =
             without(stored.ok_or_else(|| ApiError::not_found(&schema.name, identifier))?, &schema.write_only);
-        self.habits(schema).on_read(&mut properties);
+        self.quirks_of(schema).on_read(&mut properties);
         if let Some(hook) = self.read_hooks.get_mut(&schema.name) {
             hook(&mut properties);
         }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::{Action, Context, Service};
 use crate::ApiError;
-use crate::store::Shelf;
+use crate::store::Collection;
 
 /// How far a request has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,7 +81,7 @@ pub(super) struct Requests {
     by_token: HashMap<String, usize>,
     /// For each client token, a digest of the call that first used it, and that call's request.
     by_client_token: HashMap<String, (u64, usize)>,
-    by_resource: HashMap<(Shelf, String), usize>,
+    by_resource: HashMap<(Collection, String), usize>,
 }
 
 impl Requests {
@@ -99,8 +99,8 @@ impl Requests {
         Some(Err(ApiError::new("ClientTokenConflictException", message)))
     }
 
-    pub(super) fn check_idle(&self, shelf: Shelf, identifier: &str, now: Duration) -> Result<(), ApiError> {
-        match self.by_resource.get(&(shelf, identifier.to_owned())).map(|&index| &self.all[index].last) {
+    pub(super) fn check_idle(&self, collection: Collection, identifier: &str, now: Duration) -> Result<(), ApiError> {
+        match self.by_resource.get(&(collection, identifier.to_owned())).map(|&index| &self.all[index].last) {
             Some(last) if now < last.time => {
                 let message = format!("Request {} is still in progress on {identifier}.", last.request_token);
                 Err(ApiError::new("ConcurrentOperationException", message))
@@ -110,12 +110,18 @@ impl Requests {
     }
 
     /// Records a request by the event that it will end with, and gives its first one.
-    pub(super) fn accept(&mut self, shelf: Shelf, client: Option<(&str, u64)>, now: Duration, last: Event) -> Event {
+    pub(super) fn accept(
+        &mut self,
+        collection: Collection,
+        client: Option<(&str, u64)>,
+        now: Duration,
+        last: Event,
+    ) -> Event {
         let index = self.all.len();
         self.by_token.insert(last.request_token.clone(), index);
         self.by_client_token.extend(client.map(|(token, digest)| (token.to_owned(), (digest, index))));
         if last.error_code.as_deref() != Some("AlreadyExists") {
-            self.by_resource.extend(last.identifier.clone().map(|identifier| ((shelf, identifier), index)));
+            self.by_resource.extend(last.identifier.clone().map(|identifier| ((collection, identifier), index)));
         }
         let request = Request { accepted: now, last };
         let mut first = request.in_progress();

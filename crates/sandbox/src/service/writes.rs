@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::requests::Outcome;
 use super::{
-    Action, Context, Event, Fault, Service, Status, check_length, parse_document, parse_identifier, patch, shelf,
+    Action, Context, Event, Fault, Service, Status, check_length, collection, parse_document, parse_identifier, patch,
 };
 use crate::invent::Inventor;
 use crate::schema::{covered, without};
@@ -52,10 +52,10 @@ impl Service {
             let mut properties = parse_document("desiredState", desired_state)?;
             service.validate(schema, &properties)?;
             let named = schema.identifier_of(&properties).is_some();
-            service.inventor(schema, context).christen(&mut properties);
+            service.inventor(schema, context).assign_names(&mut properties);
             service.store.serial += 1;
             service.settle(schema, &mut properties);
-            service.inventor(schema, context).complete(&mut properties);
+            service.inventor(schema, context).fill_read_only(&mut properties);
             let mut change = service.storing(schema, context, None, properties)?;
             change.subject = change.subject.or(change.store.as_ref().filter(|_| named).map(|(it, _)| it.clone()));
             Ok(change)
@@ -74,14 +74,15 @@ impl Service {
         let arguments = [identifier, patch_document];
         let write = Write { action: Action::Update, context, type_name, client_token, arguments };
         self.submit(write, "update", |service, schema| {
-            let (identifier, shelf) = (parse_identifier(schema, identifier)?, shelf(context.region, type_name));
-            service.requests.check_idle(shelf.clone(), &identifier, context.now)?;
+            let (identifier, collection) =
+                (parse_identifier(schema, identifier)?, collection(context.region, type_name));
+            service.requests.check_idle(collection.clone(), &identifier, context.now)?;
             let current = without(&service.read(schema, context.region, &identifier)?, &schema.read_only);
             let mut properties = patch::apply(schema, &current, patch_document)?;
             if service.settings.quirks.forgets_create_only {
                 service.validate(schema, &properties)?;
             }
-            let stored = service.store.get(&shelf, &identifier).cloned().unwrap_or_default();
+            let stored = service.store.get(&collection, &identifier).cloned().unwrap_or_default();
             let hidden = schema.write_only.iter().filter(|it| covered(&schema.create_only, it.steps()));
             let fixed = schema.create_only.iter().filter(|it| covered(&schema.write_only, it.steps()));
             hidden.chain(fixed).for_each(|pointer| pointer.carry(&stored, &mut properties));
@@ -94,9 +95,9 @@ impl Service {
                 .for_each(|pointer| pointer.carry(&stored, &mut properties));
             let mut inventor = service.inventor(schema, context);
             if service.settings.quirks.bumps_versions {
-                inventor.bump(&mut properties);
+                inventor.advance_versions(&mut properties);
             }
-            inventor.complete(&mut properties);
+            inventor.fill_read_only(&mut properties);
             service.storing(schema, context, Some(identifier), properties)
         })
     }
@@ -111,9 +112,10 @@ impl Service {
     ) -> Result<Event, ApiError> {
         let write = Write { action: Action::Delete, context, type_name, client_token, arguments: [identifier, ""] };
         self.submit(write, "delete", |service, schema| {
-            let (identifier, shelf) = (parse_identifier(schema, identifier)?, shelf(context.region, type_name));
-            let missing = service.store.get(&shelf, &identifier).is_none();
-            service.requests.check_idle(shelf, &identifier, context.now)?;
+            let (identifier, collection) =
+                (parse_identifier(schema, identifier)?, collection(context.region, type_name));
+            let missing = service.store.get(&collection, &identifier).is_none();
+            service.requests.check_idle(collection, &identifier, context.now)?;
             let failure = missing.then(|| ("NotFound".to_owned(), ApiError::not_found(type_name, &identifier).message));
             Ok(Change { subject: Some(identifier.clone()), remove: Some(identifier), store: None, failure })
         })
@@ -143,7 +145,7 @@ impl Service {
             let request_token = text::uuid(&mut service.rng().fork());
             let (type_name, time) = (type_name.to_owned(), context.now.saturating_add(service.settings.duration));
             let last = Event { type_name, identifier, request_token, action, status, time, error_code, message };
-            Ok(service.requests.accept(shelf(context.region, &schema.name), client, context.now, last))
+            Ok(service.requests.accept(collection(context.region, &schema.name), client, context.now, last))
         })
     }
 
@@ -188,7 +190,7 @@ impl Service {
         }
         let identifier = schema.identifier_of(&properties).or(old.clone());
         let identifier = identifier.ok_or_else(|| ApiError::invalid("The model lacks its primary identifier"))?;
-        let taken = self.store.get(&shelf(context.region, &schema.name), &identifier).is_some();
+        let taken = self.store.get(&collection(context.region, &schema.name), &identifier).is_some();
         if taken && old.as_ref() != Some(&identifier) {
             let message = format!("Resource of type '{}' with identifier '{identifier}' already exists.", schema.name);
             let failure = Some(("AlreadyExists".to_owned(), message));
@@ -202,7 +204,7 @@ impl Service {
     }
 
     fn settle(&self, schema: &Schema, properties: &mut Value) {
-        self.habits(schema)
+        self.quirks_of(schema)
             .on_write(properties, &|properties| self.validate(schema, &without(properties, &schema.read_only)).is_ok());
     }
 

@@ -12,7 +12,7 @@ impl Resource<'_> {
     ///
     /// Each submission is judged against its own read, so a value that someone sets while this one waits is kept.
     /// The caller has checked the account.
-    pub async fn supply(&self, state: &Value, offered: &Value) -> Result<Option<Value>, Diagnostic> {
+    pub async fn set_absent(&self, state: &Value, offered: &Value) -> Result<Option<Value>, Diagnostic> {
         let identifier = self.identifier(state).ok_or_else(|| no_identifier(self.model))?;
         let properties = codec::properties(&self.model.root, offered);
         let patch = |live: &Json| {

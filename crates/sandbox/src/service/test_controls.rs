@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::{Action, Context, Service, shelf};
+use super::{Action, Context, Service, collection};
 use crate::{ApiError, REGION, Schema};
 
 pub(super) type Hook = Box<dyn FnMut(&mut Value) + Send>;
@@ -52,7 +52,7 @@ impl Service {
 
     /// A type's stored properties by identifier, write-only values included. Edits reach no file and meet no quirk.
     pub fn resources_in(&mut self, region: &str, type_name: &str) -> &mut BTreeMap<String, Value> {
-        self.store.shelves.entry(shelf(region, type_name)).or_default()
+        self.store.collections.entry(collection(region, type_name)).or_default()
     }
 
     /// [`Self::resources_in`] the default region.
@@ -70,8 +70,8 @@ impl Service {
         let schema = self.schema(type_name)?;
         self.store.serial += 1;
         let mut inventor = self.inventor(&schema, Context { region, now: Duration::ZERO });
-        inventor.christen(&mut properties);
-        inventor.complete(&mut properties);
+        inventor.assign_names(&mut properties);
+        inventor.fill_read_only(&mut properties);
         let identifier =
             schema.identifier_of(&properties).ok_or_else(|| ApiError::invalid("A model is a JSON object"))?;
         self.keep(&schema, region, &identifier, Some(properties))?;
