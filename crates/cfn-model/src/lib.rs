@@ -5,6 +5,7 @@
 //!
 //! This crate is pure: no I/O, clock or async.
 
+mod arn;
 mod budget;
 mod catalog;
 pub mod document;
@@ -22,6 +23,7 @@ mod tagging;
 mod transform;
 mod vocabulary;
 
+pub use arn::Arn;
 pub use catalog::Catalog;
 pub use document::DocumentError;
 pub use model::{Handler, IdentifierPart, Model, Operation, WoArgument};

@@ -5,6 +5,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use aws_credential_types::Credentials;
 use aws_credential_types::provider::SharedCredentialsProvider;
 use aws_sdk_sts::types::{PolicyDescriptorType, Tag};
+use cfn_model::Arn;
 use lifecycle::{CloudError, Kind, Target, retry};
 
 use crate::Role;
@@ -28,7 +29,7 @@ impl Clients {
         let call = || observe(Named("GetCallerIdentity"), self.target(), request.clone().send());
         let answer = retry(self.max_retries, call).await?;
         let arn = answer.arn.unwrap_or_default();
-        match (answer.account, arn.split(':').nth(1)) {
+        match (answer.account, Arn::parse(&arn).map(|arn| arn.partition)) {
             (Some(account), Some(partition)) => Ok(Identity { account, partition: partition.to_owned(), arn }),
             _ => Err(CloudError::new(Kind::Other, "STS named no account.")),
         }

@@ -2,7 +2,6 @@
 //!
 //! One apply goes through [`validate`], [`plan`], [`patch`] and [`settle`]; every later plan starts with [`refresh`].
 
-mod arn;
 mod at;
 mod blank;
 pub mod codec;
@@ -24,7 +23,6 @@ pub mod upgrade;
 pub mod validate;
 mod wo_arguments;
 
-pub use arn::Arn;
 pub use json_text::MAX_JSON_DEPTH;
 pub use memory::{Memory, MemoryError, Origin};
 pub use states::{Config, Live, Planned, Prior};

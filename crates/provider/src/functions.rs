@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use engine::Arn;
+use cfn_model::Arn;
 use tf_core::{Function, FunctionError, Parameter, Type, Value};
 
 const ARN_PARTS: [&str; 5] = ["partition", "service", "region", "account_id", "resource"];

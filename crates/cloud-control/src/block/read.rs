@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::time::Duration;
 
+use cfn_model::Arn;
 use tf_core::{Diagnostic, Path, Value};
 
 use crate::endpoints::{check_region, parse_url};
@@ -174,7 +175,7 @@ fn check_endpoint(text: &str) -> Result<(), String> {
 }
 
 fn check_arn(text: &str) -> Result<(), String> {
-    if text.starts_with("arn:") && text.splitn(6, ':').count() == 6 {
+    if Arn::parse(text).is_some() {
         return Ok(());
     }
     Err(format!("{text:?} is not an ARN, such as \"arn:aws:iam::123456789012:role/name\"."))

@@ -2,9 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cfn_model::Json;
+use cfn_model::{Arn, Json};
 
-use crate::Arn;
 use crate::json_text::scalar_text;
 
 /// A policy's parts, in which neither order nor repetition counts.

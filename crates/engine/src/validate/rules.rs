@@ -1,10 +1,9 @@
 //! The checks of one value against its own rules.
 
-use cfn_model::{Kind, Rules};
+use cfn_model::{Arn, Kind, Rules};
 use tf_core::Value;
 
 use super::walk::{Verdict, Walk};
-use crate::Arn;
 use crate::at::At;
 use crate::json_text::scalar_text;
 

@@ -1,8 +1,8 @@
 //! Keeps state from being read or changed against an account that does not hold it.
 
-use cfn_model::Model;
+use cfn_model::{Arn, Model};
+use engine::Memory;
 use engine::identifier::ID;
-use engine::{Arn, Memory};
 use tf_core::{Diagnostic, Value};
 
 use super::Resource;

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::fmt::{self, Write};
 use std::rc::Rc;
 
-use engine::Arn;
+use cfn_model::Arn;
 use engine::identifier::split_region;
 
 use super::row::Row;

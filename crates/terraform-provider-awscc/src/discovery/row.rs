@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use cfn_model::{Json, Model};
+use cfn_model::{Arn, Json, Model};
 use engine::identifier::{self, Identifier};
 use lifecycle::{Failure, Resource};
 use tokio::sync::OnceCell;
@@ -42,7 +42,7 @@ impl Row {
 
     /// Whether it belongs to AWS, as a managed IAM policy does, and so cannot be managed by the account.
     pub fn is_amazons(&self) -> bool {
-        self.id.starts_with("arn:") && self.id.split(':').nth(4) == Some("aws")
+        Arn::parse(&self.id).is_some_and(|arn| arn.account == "aws")
     }
 }
 
