@@ -44,7 +44,7 @@ pub(crate) fn from_wire(accepts: Accepts, json: &Json) -> String {
 }
 
 /// A scalar as text, by which scalars compare across types.
-pub(crate) fn scalar_text(json: &Json) -> Option<Cow<'_, str>> {
+pub fn scalar_text(json: &Json) -> Option<Cow<'_, str>> {
     match json {
         Json::String(text) => Some(text.into()),
         Json::Bool(flag) => Some(if *flag { "true" } else { "false" }.into()),

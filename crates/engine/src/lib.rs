@@ -8,7 +8,6 @@ pub mod codec;
 mod digest;
 mod equivalence;
 pub mod explain;
-pub mod filter;
 pub mod identifier;
 mod json_text;
 mod matcher;
@@ -23,7 +22,7 @@ pub mod upgrade;
 pub mod validate;
 mod wo_arguments;
 
-pub use json_text::MAX_JSON_DEPTH;
+pub use json_text::{MAX_JSON_DEPTH, scalar_text};
 pub use memory::{Memory, MemoryError, Origin};
 pub use states::{Config, Live, Planned, Prior};
-pub use tags::TagPolicy;
+pub use tags::{TagPolicy, tags_in};

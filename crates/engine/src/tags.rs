@@ -89,6 +89,11 @@ pub(crate) fn read(tagging: &Tagging, properties: &mut Json) -> Tags {
     tags
 }
 
+/// The tags in a resource's properties; none if its type has none.
+pub fn tags_in(model: &Model, properties: &Json) -> BTreeMap<String, String> {
+    model.tagging.as_ref().map(|tagging| read(tagging, &mut properties.clone())).unwrap_or_default()
+}
+
 /// Takes out the tags that pass the test, with the property itself if that empties it.
 pub(crate) fn remove(tagging: &Tagging, properties: &mut Json, mut test: impl FnMut(&str, &str) -> bool) -> Tags {
     let mut removed = Tags::new();

@@ -1,7 +1,6 @@
 //! Plural data sources and list resources, which take the same arguments.
 
 use cfn_model::{Json, Model};
-use engine::filter::Filter;
 use engine::identifier::{self, ID};
 use engine::refresh::refresh;
 use engine::{Live, Memory, Origin, Prior, codec};
@@ -13,7 +12,7 @@ use tf_plugin::{ListRequest, Listed, Listing};
 
 use crate::account::Connection;
 use crate::failure::Subject;
-use crate::identity;
+use crate::{Filter, identity};
 
 /// How many reads a listing has under way. The limiter paces them once the service throttles.
 const CONCURRENT_READS: usize = 64;

@@ -7,11 +7,11 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use cfn_model::{Json, Model};
-use engine::filter::Filter;
 use futures_util::future::{LocalBoxFuture, join_all};
 use futures_util::{FutureExt, StreamExt, stream};
 use indicatif::ProgressBar;
 use lifecycle::{Api, CancellationToken, Failure, Kind, Lifecycle, Target};
+use provider::Filter;
 use serde_json::Map;
 use tokio::sync::{OnceCell, Semaphore};
 

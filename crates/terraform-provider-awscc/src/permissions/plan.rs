@@ -5,7 +5,7 @@ use std::io::BufRead;
 
 use anyhow::{Context, bail, ensure};
 use cfn_model::Model;
-use engine::filter::Filter;
+use provider::Filter;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;

@@ -1,12 +1,10 @@
 //! The `filter` blocks of plural data sources and list resources.
 
 use cfn_model::{Field, Json, Model, Node};
+use engine::identifier::{ID, Identifier};
+use engine::validate::nearest;
+use engine::{scalar_text, tags_in};
 use tf_core::{Diagnostic, Value};
-
-use crate::identifier::{ID, Identifier};
-use crate::json_text::scalar_text;
-use crate::tags;
-use crate::validate::nearest;
 
 /// A condition on a resource: one of its values at a path matches one of the patterns.
 #[derive(Debug)]
@@ -59,13 +57,10 @@ impl Filter {
 
     /// Decides from a read.
     pub fn admits(&self, model: &Model, id: &str, properties: &Json) -> bool {
-        match (&self.subject, &model.tagging) {
-            (Subject::Id, _) => self.accepts(id),
-            (Subject::Part(_, path) | Subject::Properties(path), _) => self.is_met_in(properties, path),
-            (Subject::Tag(key), Some(tagging)) => {
-                tags::read(tagging, &mut properties.clone()).get(key).is_some_and(|value| self.accepts(value))
-            }
-            (Subject::Tag(_), None) => false,
+        match &self.subject {
+            Subject::Id => self.accepts(id),
+            Subject::Part(_, path) | Subject::Properties(path) => self.is_met_in(properties, path),
+            Subject::Tag(key) => tags_in(model, properties).get(key).is_some_and(|value| self.accepts(value)),
         }
     }
 
