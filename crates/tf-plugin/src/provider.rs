@@ -79,12 +79,6 @@ pub trait Provider: Send + Sync + 'static {
     /// Turns another type's state into this one's. The provider may not be configured.
     async fn move_state(&self, request: MoveRequest) -> Outcome<Instance>;
 
-    /// The configuration that `-generate-config-out` writes for a state. Terraform asks only a provider that has the
-    /// capability; otherwise it writes every argument that is set, as OpenTofu does.
-    async fn generate_config(&self, type_name: &str, _state: Value) -> Outcome<Value> {
-        Err(Diagnostic::error("Cannot generate configuration", format!("{type_name} does not support it.")).into())
-    }
-
     /// Reads a data source.
     async fn read_data_source(&self, request: ReadDataSourceRequest) -> Outcome<Value>;
 
@@ -144,12 +138,8 @@ impl<T> From<T> for Answer<T> {
 /// Why work must wait for a later run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Deferral {
-    /// The resource's configuration has unknown values.
-    ResourceConfigUnknown,
     /// The provider's configuration has unknown values.
     ProviderConfigUnknown,
-    /// Something else must exist first.
-    AbsentPrerequisite,
 }
 
 /// What the CLI keeps about one resource.

@@ -10,7 +10,7 @@ mod wording;
 use engine::identifier::ID;
 use tf_core::{Attribute, Block, Diagnostic, NestedBlock, Nesting, Path, Schema, Type, Usage, Value};
 
-use self::member::{Form, Member, Role, is_blank};
+use self::member::{Form, Member, Role};
 
 const TIMEOUTS: &str = "timeouts";
 
@@ -127,13 +127,6 @@ impl View {
             state.set(member.name, read.take(member.name));
         }
         state.unknowns_as_null()
-    }
-
-    /// The arguments that describe a state.
-    pub fn configuration(&self, state: &Value) -> Value {
-        let arguments = self.members.iter().filter(|member| member.role != Role::Computed);
-        let values = arguments.map(|member| (member.name, state.get(member.name).clone()));
-        Value::object(values.filter(|(_, value)| !is_blank(value)))
     }
 
     fn raise(&self, backing: &Value, before: &Value) -> Value {

@@ -133,13 +133,6 @@ impl Provider for WithViews {
         }
     }
 
-    async fn generate_config(&self, type_name: &str, state: Value) -> Outcome<Value> {
-        match View::named(type_name) {
-            Some(view) => Ok(view.configuration(&state).into()),
-            None => self.0.generate_config(type_name, state).await,
-        }
-    }
-
     async fn read_data_source(&self, request: ReadDataSourceRequest) -> Outcome<Value> {
         self.0.read_data_source(request).await
     }

@@ -1,8 +1,8 @@
-//! The calls that check, take or write configuration.
+//! The calls that check or take configuration.
 
 use tf_proto::messages as wire;
 
-use super::values::{all, decode, encode, subject_type};
+use super::values::{all, decode, subject_type};
 use crate::{ConfigureRequest, Diagnostics, Provider, Subject, ValidateResourceRequest};
 
 type Checked = Result<wire::DiagnosticsResponse, Diagnostics>;
@@ -45,13 +45,4 @@ pub(super) async fn configure(provider: &dyn Provider, request: wire::ConfigureR
         deferral_allowed: request.capabilities.unwrap_or_default().deferral_allowed,
     };
     checked(provider.configure(request).await)
-}
-
-pub(super) async fn generate(
-    provider: &dyn Provider,
-    request: wire::ValueRequest,
-) -> Result<wire::ValueResponse, Diagnostics> {
-    let ty = subject_type(provider, Subject::Resource(&request.type_name))?;
-    let answer = provider.generate_config(&request.type_name, decode(request.value, &ty)?).await?;
-    Ok(wire::ValueResponse { value: encode(&answer.value, &ty)?, diagnostics: all(answer.diagnostics) })
 }

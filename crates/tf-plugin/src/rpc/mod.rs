@@ -64,7 +64,6 @@ async fn dispatch(owned: Arc<dyn Provider>, method: &str, body: Incoming) -> Res
         "ValidateDataResourceConfig" => unary(provider, body, configuration::validate_data_source).await,
         "ValidateListResourceConfig" => unary(provider, body, configuration::validate_list).await,
         "ConfigureProvider" => unary(provider, body, configuration::configure).await,
-        "GenerateResourceConfig" => unary(provider, body, configuration::generate).await,
         "UpgradeResourceState" => unary(provider, body, resources::upgrade_state).await,
         "UpgradeResourceIdentity" => unary(provider, body, resources::upgrade_identity).await,
         "ReadResource" => unary(provider, body, resources::read).await,

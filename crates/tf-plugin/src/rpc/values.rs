@@ -79,9 +79,7 @@ impl<T> Answer<T> {
     pub(super) fn notes(&mut self) -> (Vec<wire::Diagnostic>, Option<wire::Deferred>) {
         use wire::deferred::Reason;
         let reason = self.deferred.map(|reason| match reason {
-            Deferral::ResourceConfigUnknown => Reason::ResourceConfigUnknown,
             Deferral::ProviderConfigUnknown => Reason::ProviderConfigUnknown,
-            Deferral::AbsentPrerequisite => Reason::AbsentPrerequisite,
         });
         (all(std::mem::take(&mut self.diagnostics)), reason.map(|reason| wire::Deferred { reason: reason.into() }))
     }
