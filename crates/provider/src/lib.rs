@@ -1,6 +1,7 @@
 //! The provider: the engine and the cloud behind the plugin protocol.
 //!
-//! `rpc` takes each call from the CLI, and hands it to `resource`, `data_source` or `listing`.
+//! `rpc` takes each call from the CLI, and hands it to a `resource_type`, `data_source` or `listing`. A registry type
+//! goes on to `resource`, and a view in `compat` to its backing type.
 
 mod account;
 mod block;
@@ -13,6 +14,7 @@ mod identity;
 mod listing;
 mod live_schemas;
 mod resource;
+mod resource_type;
 mod rpc;
 mod schema;
 mod types;
@@ -21,7 +23,6 @@ use std::process::ExitCode;
 
 pub use account::Account;
 pub use block::schema as block_schema;
-pub use compat::WithViews;
 pub use filter::Filter;
 pub use functions::signatures as function_signatures;
 pub use rpc::Awscc;
@@ -33,5 +34,5 @@ const LOGGED_CRATES: &[&str] = &["provider", "engine", "lifecycle", "cloud_contr
 /// Serves the CLI that launched this process.
 pub fn serve() -> ExitCode {
     tf_plugin::logging::init("awscc", LOGGED_CRATES);
-    tf_plugin::serve(WithViews(Awscc::new(catalog::project::catalog())))
+    tf_plugin::serve(Awscc::new(catalog::project::catalog()))
 }

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use async_trait::async_trait;
+use aws_compat::View;
 use catalog::project::ProjectError;
 use cfn_model::{Catalog, Model};
 use cloud_control::{Session, Settings, with_user_agents};
-use engine::Config;
 use lifecycle::CancellationToken;
 use tf_core::{Diagnostic, Function, FunctionError, Path, Type, Value};
 use tf_plugin::{
@@ -17,9 +17,10 @@ use tf_plugin::{
 };
 
 use crate::account::{Account, Connection};
-use crate::resource::{self, Resource, timeouts};
+use crate::compat::ViewType;
+use crate::resource_type::{RegistryType, ResourceType};
 use crate::types::Types;
-use crate::{block, compat, data_source, functions, listing, schema};
+use crate::{block, data_source, functions, listing, schema};
 
 /// The provider.
 pub struct Awscc {
@@ -56,7 +57,16 @@ impl Awscc {
         self.types.catalog()
     }
 
-    pub(crate) fn model(&self, name: &str) -> Result<Arc<Model>, Diagnostic> {
+    /// The type that answers for the managed resources of this name.
+    fn resource_type(&self, name: &str) -> Result<Box<dyn ResourceType + '_>, Diagnostic> {
+        let registry_type = |name| self.types.named(name).map(|served| RegistryType { provider: self, served });
+        Ok(match View::named(name) {
+            Some(view) => Box::new(ViewType { view, backing: registry_type(view.backing)? }),
+            None => Box::new(registry_type(name)?),
+        })
+    }
+
+    fn model(&self, name: &str) -> Result<Arc<Model>, Diagnostic> {
         Ok(self.types.named(name)?.model.clone())
     }
 
@@ -75,11 +85,11 @@ impl Awscc {
     }
 }
 
-fn for_module<F: Future>(meta: &Value, work: F) -> impl Future<Output = F::Output> + use<F> {
+pub(crate) fn for_module<F: Future>(meta: &Value, work: F) -> impl Future<Output = F::Output> + use<F> {
     with_user_agents(&cloud_control::block::meta_user_agents(meta), work)
 }
 
-fn validate_region(model: &Model, config: &Value) -> Option<Diagnostic> {
+pub(crate) fn validate_region(model: &Model, config: &Value) -> Option<Diagnostic> {
     let name = model.region_attribute();
     let is_name =
         |text: &str| !text.is_empty() && text.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'));
@@ -110,7 +120,7 @@ impl Provider for Awscc {
             Subject::ProviderMeta => {
                 self.meta_type.get_or_init(|| block::meta_schema().block.implied_type().into()).clone()
             }
-            Subject::Resource(name) => self.types.named(name)?.resource_type(),
+            Subject::Resource(name) => self.resource_type(name)?.state_type(),
             Subject::Identity(name) => self.types.named(name)?.identity_type(),
             Subject::DataSource(name) => self.types.named(name)?.data_source_type(name),
             Subject::List(name) => self.types.named(name)?.list_type(),
@@ -130,24 +140,7 @@ impl Provider for Awscc {
     }
 
     async fn validate_resource(&self, request: ValidateResourceRequest) -> Diagnostics {
-        let model = match self.model(&request.type_name) {
-            Ok(model) => model,
-            Err(error) => return error.into(),
-        };
-        let config = Config(request.config);
-        let mut diagnostics = engine::validate::validate(&model, &config);
-        diagnostics.extend(timeouts::validate(&config).chain(validate_region(&model, &config)));
-        for wo in model.wo_arguments.iter().filter(|wo| !request.write_only_allowed && !config.get(&wo.value).is_null())
-        {
-            let detail = format!(
-                "`{}` needs OpenTofu or Terraform 1.11 or later. Upgrade, or use `{}`.",
-                wo.value, wo.attribute
-            );
-            diagnostics.push(
-                Diagnostic::error("Write-only arguments are not supported", detail).at(Path::of(wo.value.clone())),
-            );
-        }
-        diagnostics
+        self.resource_type(&request.type_name).map_or_else(Into::into, |resource_type| resource_type.validate(request))
     }
 
     async fn validate_data_source(&self, type_name: &str, config: Value) -> Diagnostics {
@@ -180,8 +173,7 @@ impl Provider for Awscc {
     }
 
     async fn upgrade_state(&self, request: UpgradeRequest) -> Outcome<Value> {
-        let served = self.types.named(&request.type_name)?;
-        Ok(engine::upgrade::upgrade(&served.model, &served.resource_type(), &request.stored).into())
+        Ok(self.resource_type(&request.type_name)?.upgrade_state(&request.stored).into())
     }
 
     async fn upgrade_identity(&self, request: UpgradeRequest) -> Outcome<Value> {
@@ -190,42 +182,23 @@ impl Provider for Awscc {
     }
 
     async fn read(&self, request: ReadRequest) -> Outcome<Instance> {
-        let (model, prior) = (self.model(&request.type_name)?, request.prior);
-        match self.connection.get() {
-            Some(connection) => {
-                let resource = Resource::new(connection, &model, &prior.state, &prior.identity);
-                for_module(&request.provider_meta, resource.read(&prior)).await
-            }
-            None if request.deferral_allowed => Ok(Answer::deferred(prior, Deferral::ProviderConfigUnknown)),
-            None => {
-                let detail =
-                    "The provider block has values that are known only after apply, so this plan rests on state alone.";
-                Ok(Answer::new(prior, Diagnostic::warning("Resource was not refreshed", detail).into()))
-            }
-        }
+        self.resource_type(&request.type_name)?.read(request).await
     }
 
     async fn plan(&self, request: PlanRequest) -> Outcome<Plan> {
-        let (model, connection) = (self.model(&request.type_name)?, self.connection.get());
-        let deferred = (connection.is_none() && request.deferral_allowed).then_some(Deferral::ProviderConfigUnknown);
-        let answer = resource::plan::plan(connection, &model, self.types.catalog()?.overrides(), request).await?;
-        Ok(Answer { deferred, ..answer })
+        self.resource_type(&request.type_name)?.plan(request).await
     }
 
-    async fn apply(&self, mut request: ApplyRequest) -> Outcome<Instance> {
-        let (model, meta) = (self.model(&request.type_name)?, std::mem::take(&mut request.provider_meta));
-        for_module(&meta, resource::apply(self.connection()?, &model, request)).await
+    async fn apply(&self, request: ApplyRequest) -> Outcome<Instance> {
+        self.resource_type(&request.type_name)?.apply(request).await
     }
 
     async fn import(&self, request: ImportRequest) -> Outcome<Instance> {
-        Ok(resource::import::import(self.connection()?, &*self.model(&request.type_name)?, &request.target)
-            .await?
-            .into())
+        self.resource_type(&request.type_name)?.import(request).await
     }
 
     async fn move_state(&self, request: MoveRequest) -> Outcome<Instance> {
-        let policy = self.connection.get().map(|connection| &connection.tags);
-        compat::move_state(self.catalog()?, &*self.model(&request.type_name)?, policy, &request)
+        self.resource_type(&request.type_name)?.move_state(request)
     }
 
     async fn read_data_source(&self, request: ReadDataSourceRequest) -> Outcome<Value> {

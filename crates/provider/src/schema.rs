@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Read};
 
+use aws_compat::View;
 use catalog::project::PACK_FILE;
 use cfn_model::Catalog;
 use tf_core::{Diagnostic, Function};
@@ -23,6 +24,7 @@ pub(crate) fn schemas(catalog: &Catalog, functions: &BTreeMap<String, Function>)
     own.extend(schema::provider_meta(&block::meta_schema()));
     own.extend(schema::capabilities(CAPABILITIES));
     own.extend(functions.iter().flat_map(|(name, function)| schema::function(name, function)));
+    own.extend(views(catalog).flat_map(|view| schema::resource(view.name, &view.schema())));
     Ok(of_types(catalog, Response::Schema)?.chain(own))
 }
 
@@ -39,7 +41,13 @@ pub(crate) fn metadata(catalog: &Catalog, functions: &BTreeMap<String, Function>
             bytes.extend([metadata::data_source(plural), metadata::list_resource(entry.name)].concat());
         }
     }
+    bytes.extend(views(catalog).flat_map(|view| metadata::resource(view.name)));
     bytes.into()
+}
+
+/// The views whose backing types the catalog serves.
+fn views(catalog: &Catalog) -> impl Iterator<Item = &'static View> {
+    View::ALL.into_iter().filter(|view| catalog.type_named(view.backing).is_some())
 }
 
 /// What `schemas update` attaches to a pack, so that this provider starts as fast with the pack as without.

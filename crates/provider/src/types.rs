@@ -14,7 +14,7 @@ pub(crate) struct Served {
 }
 
 impl Served {
-    pub fn resource_type(&self) -> Arc<Type> {
+    pub fn state_type(&self) -> Arc<Type> {
         self.implied(0, tf_schema::resource)
     }
 

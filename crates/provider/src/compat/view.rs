@@ -1,84 +1,99 @@
 //! Answers each call about a view with the same call about its backing type.
 
+use std::sync::Arc;
+
+use async_trait::async_trait;
 use aws_compat::{Relation, View, base_policy, moves};
 use cfn_model::Json;
 use engine::identifier::ID;
 use engine::{Memory, Origin};
 use tf_core::{Diagnostic, Type, Value};
 use tf_plugin::{
-    Answer, ApplyRequest, Diagnostics, ImportRequest, Instance, MoveRequest, Outcome, Plan, PlanRequest, Provider,
-    ReadRequest, ValidateResourceRequest,
+    Answer, ApplyRequest, Diagnostics, ImportRequest, Instance, MoveRequest, Outcome, Plan, PlanRequest, ReadRequest,
+    ValidateResourceRequest,
 };
 
-use crate::Awscc;
 use crate::resource::Resource;
+use crate::resource_type::{RegistryType, ResourceType};
 
-/// A view, and the provider that serves its backing type.
-#[derive(Clone, Copy)]
-pub(super) struct Served<'a> {
-    pub provider: &'a Awscc,
+/// A type of hashicorp/aws, and the registry type that does its work.
+pub(crate) struct ViewType<'a> {
     pub view: &'static View,
+    pub backing: RegistryType<'a>,
 }
 
-impl Served<'_> {
-    pub fn state_type(&self) -> Type {
-        self.view.schema().block.implied_type()
+#[async_trait]
+impl ResourceType for ViewType<'_> {
+    fn state_type(&self) -> Arc<Type> {
+        self.view.schema().block.implied_type().into()
     }
 
-    /// Reads state that we or any version of hashicorp/aws wrote.
-    pub fn open(&self, stored: &Json) -> Value {
+    fn upgrade_state(&self, stored: &Json) -> Value {
         tf_core::json::decode_lenient(stored, &self.state_type())
     }
 
-    pub fn reworded<T>(&self, outcome: Outcome<T>) -> Outcome<T> {
-        let answer = outcome.map_err(|errors| self.reword(errors))?;
-        Ok(Answer { diagnostics: self.reword(answer.diagnostics), ..answer })
-    }
-
-    pub async fn validate(&self, request: ValidateResourceRequest) -> Diagnostics {
+    fn validate(&self, request: ValidateResourceRequest) -> Diagnostics {
         let mut diagnostics = self.view.validate(&request.config);
         let mut config = self.view.lower(&request.config);
         if self.has_base_policy() {
             config.set(base_policy::ATTRIBUTE, base_policy::written(&request.config));
         }
-        let request = ValidateResourceRequest { type_name: self.view.backing.into(), config, ..request };
-        let found = self.provider.validate_resource(request).await;
+        let request = ValidateResourceRequest { config, ..request };
+        let found = self.backing.validate(request);
         // A part is not to blame for the arguments that it does not have.
         let is_ours = |fault: &Diagnostic| fault.path.is_none() || self.view.reword(fault.clone()).path.is_some();
         diagnostics.extend(self.reword(found.into_iter().filter(is_ours).collect()));
         diagnostics
     }
 
-    pub async fn read(&self, request: ReadRequest) -> Outcome<Instance> {
+    async fn read(&self, request: ReadRequest) -> Outcome<Instance> {
         let Instance { state: prior, private, .. } = request.prior;
         let backing = instance(self.placed(self.view.lower(&prior)), private);
-        let answer =
-            self.provider.read(ReadRequest { type_name: self.view.backing.into(), prior: backing, ..request }).await?;
+        let answer = self.reworded(self.backing.read(ReadRequest { prior: backing, ..request }).await)?;
         Ok(raised(answer, |backing| self.view.refreshed(&prior, backing)))
     }
 
-    pub async fn plan(&self, request: PlanRequest) -> Outcome<Plan> {
+    async fn plan(&self, request: PlanRequest) -> Outcome<Plan> {
         let (Instance { state: prior, private, .. }, config) = (request.prior, request.config);
         if config.is_null() {
             return Ok(Plan { planned: instance(Value::Null, private), ..Plan::default() }.into());
         }
         let backing = PlanRequest {
-            type_name: self.view.backing.into(),
             prior: instance(self.placed(self.view.lower(&prior)), private),
             config: self.with_base_policy(self.view.lower_for_plan(&config, &prior), &config, &prior),
             ..request
         };
-        let Answer { value: backing, diagnostics, deferred } = self.provider.plan(backing).await?;
+        let Answer { value: backing, diagnostics, deferred } = self.reworded(self.backing.plan(backing).await)?;
         let planned = instance(self.view.planned(&config, &prior, &backing.planned.state), backing.planned.private);
         let requires_replace = self.view.replacing(&config, &prior, &backing.requires_replace);
         Ok(Answer { value: Plan { planned, requires_replace }, diagnostics, deferred })
     }
 
-    pub async fn apply(&self, request: ApplyRequest) -> Outcome<Instance> {
-        let ApplyRequest { prior, planned: Instance { state: planned, private, .. }, config, provider_meta, .. } =
+    async fn apply(&self, request: ApplyRequest) -> Outcome<Instance> {
+        self.reworded(self.apply_backing(request).await)
+    }
+
+    async fn import(&self, request: ImportRequest) -> Outcome<Instance> {
+        let answer = self.reworded(self.backing.import(request).await)?;
+        Ok(raised(answer, |backing| self.view.imported(backing)))
+    }
+
+    /// A `moved` block that renames a resource of this type as it changes its provider.
+    fn move_state(&self, request: MoveRequest) -> Outcome<Instance> {
+        if request.source_type_name != self.view.name {
+            let why = "Only a resource of the same type can. Use a `removed` block and an `import` block instead.";
+            return Err(moves::refusal(&request.source_type_name, self.view.name, why).into());
+        }
+        Ok(instance(self.upgrade_state(&request.source_state), request.source_private).into())
+    }
+}
+
+impl ViewType<'_> {
+    async fn apply_backing(&self, request: ApplyRequest) -> Outcome<Instance> {
+        let ApplyRequest { type_name, prior, planned: Instance { state: planned, private, .. }, config, provider_meta } =
             request;
         let mut backing = ApplyRequest {
-            type_name: self.view.backing.into(),
+            type_name,
             prior: self.placed(self.view.lower(&prior)),
             planned: instance(self.with_base_policy(self.placed(self.view.lower(&planned)), &planned, &prior), private),
             config: self.with_base_policy(self.view.lower(&config), &config, &prior),
@@ -94,7 +109,7 @@ impl Served<'_> {
             _ => {}
         }
         let before = backing.prior.clone();
-        let mut answer = self.provider.apply(backing).await?;
+        let mut answer = self.backing.apply(backing).await?;
         let has_failed = answer.diagnostics.iter().any(Diagnostic::is_error);
         if has_failed && answer.value.state == before {
             return Ok(raised(answer, |_| prior));
@@ -109,28 +124,14 @@ impl Served<'_> {
         Ok(answer)
     }
 
-    pub async fn import(&self, request: ImportRequest) -> Outcome<Instance> {
-        let answer = self.provider.import(ImportRequest { type_name: self.view.backing.into(), ..request }).await?;
-        Ok(raised(answer, |backing| self.view.imported(backing)))
-    }
-
-    /// A `moved` block that renames a resource of this type as it changes its provider.
-    pub fn take_over(&self, request: MoveRequest) -> Outcome<Instance> {
-        if request.source_type_name != self.view.name {
-            let why = "Only a resource of the same type can. Use a `removed` block and an `import` block instead.";
-            return Err(moves::refusal(&request.source_type_name, self.view.name, why).into());
-        }
-        Ok(instance(self.open(&request.source_state), request.source_private).into())
-    }
-
     /// Gives the base policy to a network that has no policy, and says whether that went without an error.
     async fn offer_base_policy(&self, planned: &Value, backing: &mut Answer<Instance>) -> bool {
         let offer = async {
-            let (connection, model) = (self.provider.connection()?, self.provider.model(self.view.backing)?);
+            let (connection, model) = (self.backing.provider.connection()?, self.backing.model());
             let offered =
                 Value::object([(base_policy::ATTRIBUTE, base_policy::document(planned, self.default_region()))]);
             let state = &backing.value.state;
-            Resource::new(connection, &model, state, Value::NULL).set_absent(state, &offered).await
+            Resource::new(connection, model, state, Value::NULL).set_absent(state, &offered).await
         };
         match offer.await {
             Ok(read) => read.into_iter().for_each(|read| overlay(&mut backing.value.state, read)),
@@ -156,16 +157,20 @@ impl Served<'_> {
 
     /// A view of a global type stores no region, and the backing type would take that for a sign of another provider's state.
     fn placed(&self, mut backing: Value) -> Value {
-        if let Some(model) =
-            self.provider.model(self.view.backing).ok().filter(|model| model.is_global && !backing.is_null())
-        {
+        let model = self.backing.model();
+        if model.is_global && !backing.is_null() {
             backing.set(model.region_attribute(), self.default_region().into());
         }
         backing
     }
 
     fn default_region(&self) -> Option<&str> {
-        self.provider.connection().ok().map(|connection| connection.account.default_region())
+        self.backing.provider.connection().ok().map(|connection| connection.account.default_region())
+    }
+
+    fn reworded<T>(&self, outcome: Outcome<T>) -> Outcome<T> {
+        let answer = outcome.map_err(|errors| self.reword(errors))?;
+        Ok(Answer { diagnostics: self.reword(answer.diagnostics), ..answer })
     }
 
     fn reword(&self, diagnostics: Diagnostics) -> Diagnostics {

@@ -1,0 +1,116 @@
+//! What the CLI asks of a managed resource's type, and how a registry type answers.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use cfn_model::{Json, Model};
+use engine::Config;
+use tf_core::{Diagnostic, Path, Type, Value};
+use tf_plugin::{
+    Answer, ApplyRequest, Deferral, Diagnostics, ImportRequest, Instance, MoveRequest, Outcome, Plan, PlanRequest,
+    ReadRequest, ValidateResourceRequest,
+};
+
+use crate::resource::{self, Resource, timeouts};
+use crate::rpc::{for_module, validate_region};
+use crate::types::Served;
+use crate::{Awscc, compat};
+
+/// A managed resource's type: one of the registry's, or a view. No method looks at its request's `type_name`.
+#[async_trait]
+pub(crate) trait ResourceType: Send + Sync {
+    fn state_type(&self) -> Arc<Type>;
+
+    fn validate(&self, request: ValidateResourceRequest) -> Diagnostics;
+
+    /// Reads state that any version of this provider, or of the one that it stands in for, wrote.
+    fn upgrade_state(&self, stored: &Json) -> Value;
+
+    async fn read(&self, request: ReadRequest) -> Outcome<Instance>;
+
+    async fn plan(&self, request: PlanRequest) -> Outcome<Plan>;
+
+    async fn apply(&self, request: ApplyRequest) -> Outcome<Instance>;
+
+    async fn import(&self, request: ImportRequest) -> Outcome<Instance>;
+
+    fn move_state(&self, request: MoveRequest) -> Outcome<Instance>;
+}
+
+/// A type of the catalog, under its own name.
+pub(crate) struct RegistryType<'a> {
+    pub provider: &'a Awscc,
+    pub served: Arc<Served>,
+}
+
+impl RegistryType<'_> {
+    pub fn model(&self) -> &Model {
+        &self.served.model
+    }
+}
+
+#[async_trait]
+impl ResourceType for RegistryType<'_> {
+    fn state_type(&self) -> Arc<Type> {
+        self.served.state_type()
+    }
+
+    fn validate(&self, request: ValidateResourceRequest) -> Diagnostics {
+        let (model, config) = (self.model(), Config(request.config));
+        let mut diagnostics = engine::validate::validate(model, &config);
+        diagnostics.extend(timeouts::validate(&config).chain(validate_region(model, &config)));
+        for wo in model.wo_arguments.iter().filter(|wo| !request.write_only_allowed && !config.get(&wo.value).is_null())
+        {
+            let detail = format!(
+                "`{}` needs OpenTofu or Terraform 1.11 or later. Upgrade, or use `{}`.",
+                wo.value, wo.attribute
+            );
+            diagnostics.push(
+                Diagnostic::error("Write-only arguments are not supported", detail).at(Path::of(wo.value.clone())),
+            );
+        }
+        diagnostics
+    }
+
+    fn upgrade_state(&self, stored: &Json) -> Value {
+        engine::upgrade::upgrade(self.model(), &self.state_type(), stored)
+    }
+
+    async fn read(&self, request: ReadRequest) -> Outcome<Instance> {
+        let prior = request.prior;
+        match self.provider.connection().ok() {
+            Some(connection) => {
+                let resource = Resource::new(connection, self.model(), &prior.state, &prior.identity);
+                for_module(&request.provider_meta, resource.read(&prior)).await
+            }
+            None if request.deferral_allowed => Ok(Answer::deferred(prior, Deferral::ProviderConfigUnknown)),
+            None => {
+                let detail =
+                    "The provider block has values that are known only after apply, so this plan rests on state alone.";
+                Ok(Answer::new(prior, Diagnostic::warning("Resource was not refreshed", detail).into()))
+            }
+        }
+    }
+
+    async fn plan(&self, request: PlanRequest) -> Outcome<Plan> {
+        let connection = self.provider.connection().ok();
+        let deferred = (connection.is_none() && request.deferral_allowed).then_some(Deferral::ProviderConfigUnknown);
+        let answer =
+            resource::plan::plan(connection, self.model(), self.provider.catalog()?.overrides(), request).await?;
+        Ok(Answer { deferred, ..answer })
+    }
+
+    async fn apply(&self, mut request: ApplyRequest) -> Outcome<Instance> {
+        let meta = std::mem::take(&mut request.provider_meta);
+        for_module(&meta, resource::apply(self.provider.connection()?, self.model(), request)).await
+    }
+
+    async fn import(&self, request: ImportRequest) -> Outcome<Instance> {
+        Ok(resource::import::import(self.provider.connection()?, self.model(), &request.target).await?.into())
+    }
+
+    fn move_state(&self, request: MoveRequest) -> Outcome<Instance> {
+        let policy = self.provider.connection().ok().map(|connection| &connection.tags);
+        compat::move_state(self.provider.catalog()?, self.model(), policy, &request)
+    }
+}
