@@ -40,7 +40,7 @@ pub fn run(options: &Options) -> anyhow::Result<()> {
 
     let mut served = Lock::default();
     for entry in Pack::open(bytes.clone())?.entries() {
-        served.0.insert(entry.type_name.into(), Inventory::of(&entry.model(&overrides)?));
+        served.0.insert(entry.type_name.clone(), Inventory::of(&entry.model(&overrides)?));
     }
     for (type_name, locked) in read_lock(&lock_path)?.0 {
         let breaks = locked.breaks_in(served.0.get(&type_name).unwrap_or(&Inventory::default()));
@@ -62,7 +62,7 @@ fn take_in(archive: &Archive, held: &[String], current: &Pack, revision: &mut Re
     ensure!(archive.entries().next().is_some(), "the archive holds no registry schema");
     archive.left_out.iter().for_each(|file| eprintln!("left out {}: {}", file.name, file.reason));
     let mut objections = Vec::new();
-    for entry in archive.entries().filter(|entry| !held.iter().any(|name| name == entry.type_name)) {
+    for entry in archive.entries().filter(|entry| !held.iter().any(|name| name == entry.type_name.as_str())) {
         let kept = match revision.add(entry) {
             Ok(revised) => {
                 revised.changes.iter().for_each(|change| println!("{change}"));

@@ -115,7 +115,7 @@ fn generic<'s>(catalog: &Catalog, stored: &'s Json, target: &Model) -> Result<Mo
         return Err(format!("Its state lacks `type_name` or `id`. {BY_IMPORT}"));
     };
     if type_name != target.type_name.as_str() {
-        return Err(match catalog.entries().iter().find(|entry| entry.type_name == type_name) {
+        return Err(match catalog.entries().iter().find(|entry| entry.type_name.as_str() == type_name) {
             Some(entry) => {
                 format!("It is an {type_name}, whose counterpart is {}. Name that type in `to`.", entry.name)
             }

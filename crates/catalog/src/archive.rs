@@ -6,7 +6,7 @@ use std::fs::{self, File};
 use std::io::{self, BufReader, Read, Seek};
 use std::path::{Path, PathBuf};
 
-use cfn_model::{Entry, Json, document};
+use cfn_model::{Entry, Json, TypeName, document};
 
 /// The most files that an archive may hold. AWS's has under 2,000.
 const MAX_FILES: usize = 50_000;
@@ -40,8 +40,8 @@ pub struct LeftOut {
 #[derive(Debug, Default)]
 pub struct Archive {
     /// The file's name and the document's frame, by type name.
-    documents: BTreeMap<String, (String, Vec<u8>)>,
-    ambiguous: BTreeSet<String>,
+    documents: BTreeMap<TypeName, (String, Vec<u8>)>,
+    ambiguous: BTreeSet<TypeName>,
     /// The files that hold no usable document.
     pub left_out: Vec<LeftOut>,
     files: usize,
@@ -84,7 +84,7 @@ impl Archive {
         if self.bytes > MAX_TOTAL_BYTES {
             return Err(ArchiveError::TooLarge);
         }
-        let packed = |document: Json| Ok((document::type_name(&document)?.to_string(), Entry::frame_of(&[document])?));
+        let packed = |document: Json| Ok((document::type_name(&document)?, Entry::frame_of(&[document])?));
         match document::parse(bytes).and_then(packed) {
             Ok((type_name, frame)) => self.insert(type_name, file, frame),
             Err(error) => self.left_out.push(LeftOut { name: file.into(), reason: error.to_string() }),
@@ -92,12 +92,12 @@ impl Archive {
         Ok(())
     }
 
-    fn insert(&mut self, type_name: String, file: &str, frame: Vec<u8>) {
+    fn insert(&mut self, type_name: TypeName, file: &str, frame: Vec<u8>) {
         match self.documents.entry(type_name) {
             Vacant(slot) => drop(slot.insert((file.into(), frame))),
             Occupied(known) if known.get().1 != frame && self.ambiguous.insert(known.key().clone()) => {
                 let reason = format!("{} and {file} describe it differently; remove one", known.get().0);
-                self.left_out.push(LeftOut { name: known.key().clone(), reason });
+                self.left_out.push(LeftOut { name: known.key().to_string(), reason });
             }
             Occupied(_) => {}
         }
@@ -109,7 +109,7 @@ impl Archive {
     }
 
     /// The type with this registry name.
-    pub fn find(&self, type_name: &str) -> Option<Entry<'_>> {
+    pub fn find(&self, type_name: &TypeName) -> Option<Entry<'_>> {
         let (type_name, (_, frame)) = self.documents.get_key_value(type_name)?;
         (!self.ambiguous.contains(type_name)).then_some(Entry { type_name, name: "", plural_name: None, frame })
     }

@@ -8,13 +8,15 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::io;
 
+use cfn_model::TypeName;
+
 use crate::{Access, Inventory, Item, Place};
 
 const HEADER: &str = "awscc-lock 1";
 
 /// Inventories by registry name.
 #[derive(Debug, Default, PartialEq, Eq)]
-pub struct Lock(pub BTreeMap<String, Inventory>);
+pub struct Lock(pub BTreeMap<TypeName, Inventory>);
 
 impl Lock {
     /// The file's path from the workspace's root.
@@ -27,11 +29,11 @@ impl Lock {
     }
 
     fn parse(text: &str) -> Option<Self> {
-        let mut types = Vec::<(String, Inventory)>::new();
+        let mut types = Vec::<(TypeName, Inventory)>::new();
         let mut names = Vec::new();
         for line in text.strip_prefix(HEADER)?.strip_prefix('\n')?.lines() {
             match line.split('\t').collect::<Vec<_>>()[..] {
-                [type_name] => types.push((type_name.into(), Inventory::default())),
+                [type_name] => types.push((TypeName::parse(type_name)?, Inventory::default())),
                 ["", place, path, shape, access] => {
                     let place = Place::ALL.into_iter().find(|known| known.as_str() == place)?;
                     let access = Access::ALL.into_iter().find(|known| known.as_str() == access)?;

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use cfn_model::{DocumentError, Entry, Json, Model, Overrides, Pack, PackBuilder};
+use cfn_model::{DocumentError, Entry, Json, Model, Overrides, Pack, PackBuilder, TypeName};
 use tf_schema::Response;
 
 use crate::inventory::blocks;
@@ -25,7 +25,7 @@ pub enum Refusal {
     /// Another type has one of its names.
     #[error("the name {name} belongs to {owner}; give it another `name` or `plural` in the overrides")]
     #[expect(missing_docs, reason = "the names say it")]
-    NameTaken { name: String, owner: String },
+    NameTaken { name: String, owner: TypeName },
     /// It is too large to declare.
     #[error("it has over {MAX_ATTRIBUTES} attributes, or would take the provider's schemas past the CLI's limit")]
     TooLarge,
@@ -53,7 +53,7 @@ pub struct Revision<'a> {
     beneath: Option<&'a Pack>,
     overrides: &'a Overrides,
     /// The type that has each resource or plural name.
-    owners: HashMap<String, String>,
+    owners: HashMap<String, TypeName>,
     schema_bytes: usize,
 }
 
@@ -107,7 +107,7 @@ impl<'a> Revision<'a> {
     }
 
     /// The model of a type's documents, under the names that it has had.
-    fn model(&self, type_name: &str, documents: Vec<Json>) -> Result<Model, Refusal> {
+    fn model(&self, type_name: &TypeName, documents: Vec<Json>) -> Result<Model, Refusal> {
         let mut model = Model::of_versions(documents, self.overrides)?;
         let mut count = 0;
         model.root.visit_fields(&mut |_| count += 1);
@@ -123,7 +123,7 @@ impl<'a> Revision<'a> {
     }
 
     /// The same, as the provider would serve it.
-    fn served(&self, type_name: &str, documents: Vec<Json>) -> Result<Model, Refusal> {
+    fn served(&self, type_name: &TypeName, documents: Vec<Json>) -> Result<Model, Refusal> {
         let model = self.model(type_name, documents)?;
         let Some(beneath) = self.beneath.and_then(|pack| pack.find(type_name)) else { return Ok(model) };
         let mut served = beneath.model(self.overrides)?;
@@ -137,7 +137,7 @@ impl<'a> Revision<'a> {
             return Err(Refusal::Invalid(format!("{} cannot be its name", model.name)));
         }
         for (place, name, block) in blocks(model) {
-            if let Some(owner) = self.owners.get(name).filter(|owner| *owner != model.type_name.as_str()) {
+            if let Some(owner) = self.owners.get(name).filter(|owner| **owner != model.type_name) {
                 return Err(Refusal::NameTaken { name: name.into(), owner: owner.clone() });
             }
             // An identity is no block, so it may use the names of meta-arguments.
@@ -158,7 +158,7 @@ impl<'a> Revision<'a> {
     }
 
     fn store(&mut self, model: &Model, documents: &[Json]) -> Result<(), Refusal> {
-        let type_name = model.type_name.as_str();
+        let type_name = &model.type_name;
         let schema_bytes = self.schema_bytes + Response::Schema.fragment(model).len();
         if schema_bytes > MAX_SCHEMA_BYTES {
             return Err(Refusal::TooLarge);
@@ -173,7 +173,7 @@ impl<'a> Revision<'a> {
 
     fn claim(&mut self, entry: Entry<'_>) {
         for name in entry.names() {
-            self.owners.entry(name.into()).or_insert_with(|| entry.type_name.into());
+            self.owners.entry(name.into()).or_insert_with(|| entry.type_name.clone());
         }
     }
 }

@@ -11,7 +11,8 @@ impl TypeName {
     /// Accepts three alphanumeric parts joined by `::`.
     pub fn parse(text: &str) -> Option<Self> {
         let is_word = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_alphanumeric());
-        (text.split("::").count() == 3 && text.split("::").all(is_word)).then(|| Self(text.into()))
+        let mut parts = text.split("::");
+        ((0..3).all(|_| parts.next().is_some_and(is_word)) && parts.next().is_none()).then(|| Self(text.into()))
     }
 
     /// The whole name.

@@ -116,7 +116,8 @@ impl Override {
         self.tag_template.extend(later.tag_template.clone());
     }
 
-    pub fn names_type(&self, name: &str) -> bool {
+    pub fn names_type(&self, name: &TypeName) -> bool {
+        let name = name.as_str();
         self.types
             .iter()
             .any(|pattern| pattern.strip_suffix('*').map_or(pattern == name, |head| name.starts_with(head)))
@@ -161,12 +162,12 @@ impl Overrides {
     }
 
     /// Whether the project's file speaks of the type.
-    pub(crate) fn is_overridden(&self, type_name: &str) -> bool {
+    pub(crate) fn is_overridden(&self, type_name: &TypeName) -> bool {
         self.project.iter().any(|entry| entry.names_type(type_name))
     }
 
     pub(crate) fn for_type(&self, type_name: &TypeName) -> Vec<Arc<Override>> {
-        builtin().iter().chain(&self.project).filter(|entry| entry.names_type(type_name.as_str())).cloned().collect()
+        builtin().iter().chain(&self.project).filter(|entry| entry.names_type(type_name)).cloned().collect()
     }
 }
 

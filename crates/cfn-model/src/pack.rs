@@ -37,7 +37,7 @@ pub enum PackError {
 #[derive(Clone, Copy, Debug)]
 pub struct Entry<'a> {
     /// The registry's name.
-    pub type_name: &'a str,
+    pub type_name: &'a TypeName,
     /// The resource's name.
     pub name: &'a str,
     /// The plural data source's name.
@@ -49,7 +49,7 @@ pub struct Entry<'a> {
 impl<'a> Entry<'a> {
     /// `Logs` in `AWS::Logs::LogGroup`.
     pub fn service(&self) -> &'a str {
-        self.type_name.split("::").nth(1).unwrap_or_default()
+        self.type_name.service()
     }
 
     /// The resource's name and the plural one.
@@ -91,8 +91,8 @@ impl<'a> Entry<'a> {
 pub struct Pack {
     bytes: Cow<'static, [u8]>,
     index: String,
-    /// For each entry, its three names in `index` and its frame in `bytes`.
-    spans: Vec<[Range<usize>; 4]>,
+    /// For each entry, its type, its two names in `index` and its frame in `bytes`.
+    spans: Vec<(TypeName, [Range<usize>; 3])>,
     attachment: Range<usize>,
 }
 
@@ -107,7 +107,6 @@ impl Pack {
         let pack = Self::open_unchecked(bytes.into())?;
         let is_whole = |(body, sum): (&[u8], &[u8; 4])| crc32fast::hash(body).to_le_bytes() == *sum;
         let is_sound = pack.bytes.split_last_chunk().is_some_and(is_whole)
-            && pack.entries().all(|entry| TypeName::parse(entry.type_name).is_some())
             && pack.entries().is_sorted_by(|one, next| one.type_name < next.type_name);
         if is_sound { Ok(pack) } else { Err(PackError::Damaged) }
     }
@@ -139,7 +138,7 @@ impl Pack {
             });
             let [type_name, name, plural, length] = [cells.next()?, cells.next()?, cells.next()?, cells.next()?];
             let end = in_bytes.checked_add(index.get(length)?.parse().ok()?).filter(|_| cells.next().is_none())?;
-            spans.push([type_name, name, plural, in_bytes..end]);
+            spans.push((TypeName::parse(index.get(type_name)?)?, [name, plural, in_bytes..end]));
             in_bytes = end;
         }
         let attachment = sized(in_bytes).filter(|range| range.end + 4 == bytes.len())?;
@@ -152,14 +151,14 @@ impl Pack {
     }
 
     /// The type with this registry name.
-    pub fn find(&self, type_name: &str) -> Option<Entry<'_>> {
-        let at = self.spans.binary_search_by(|span| self.index[span[0].clone()].cmp(type_name)).ok()?;
+    pub fn find(&self, type_name: &TypeName) -> Option<Entry<'_>> {
+        let at = self.spans.binary_search_by(|(known, _)| known.cmp(type_name)).ok()?;
         Some(self.entry(&self.spans[at]))
     }
 
-    fn entry(&self, [type_name, name, plural, frame]: &[Range<usize>; 4]) -> Entry<'_> {
+    fn entry<'a>(&'a self, (type_name, [name, plural, frame]): &'a (TypeName, [Range<usize>; 3])) -> Entry<'a> {
         Entry {
-            type_name: &self.index[type_name.clone()],
+            type_name,
             name: &self.index[name.clone()],
             plural_name: Some(&self.index[plural.clone()]).filter(|name| !name.is_empty()),
             frame: &self.bytes[frame.clone()],
@@ -182,7 +181,7 @@ impl Pack {
 #[derive(Debug, Default)]
 pub struct PackBuilder {
     /// The names and the frame, by type name.
-    entries: BTreeMap<String, (String, String, Vec<u8>)>,
+    entries: BTreeMap<TypeName, (String, String, Vec<u8>)>,
     /// The services, in lower case, to which the pack limits the provider.
     pub only: Vec<String>,
     /// See [`Pack::attachment`].
@@ -195,18 +194,18 @@ impl PackBuilder {
         let frame = Entry::frame_of(std::slice::from_ref(&document))?;
         let model = Model::build(document, overrides)?;
         let names = (model.name.clone(), model.plural_name.clone().unwrap_or_default());
-        self.entries.insert(model.type_name.to_string(), (names.0, names.1, frame));
+        self.entries.insert(model.type_name.clone(), (names.0, names.1, frame));
         Ok(model)
     }
 
     /// Adds or replaces an entry of another pack, unchanged.
     pub fn copy(&mut self, entry: Entry<'_>) {
         let plural = entry.plural_name.unwrap_or_default();
-        self.entries.insert(entry.type_name.into(), (entry.name.into(), plural.into(), entry.frame.into()));
+        self.entries.insert(entry.type_name.clone(), (entry.name.into(), plural.into(), entry.frame.into()));
     }
 
     /// The entry of this type, if there is one yet.
-    pub fn find(&self, type_name: &str) -> Option<Entry<'_>> {
+    pub fn find(&self, type_name: &TypeName) -> Option<Entry<'_>> {
         let (type_name, (name, plural, frame)) = self.entries.get_key_value(type_name)?;
         Some(Entry { type_name, name, plural_name: Some(plural.as_str()).filter(|name| !name.is_empty()), frame })
     }

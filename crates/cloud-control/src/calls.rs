@@ -5,6 +5,7 @@ use std::time::SystemTime;
 use async_trait::async_trait;
 use aws_sdk_cloudcontrol::types::{HookProgressEvent, OperationStatus, ProgressEvent, ResourceDescription};
 use aws_sdk_cloudformation::types::{ProvisioningType, RegistryType, Visibility};
+use cfn_model::TypeName;
 use lifecycle::{
     Api, Change, Cloud, CloudError, Event, HookFailure, Kind, Page, Resource, Status, Target, TypePage, TypeSummary,
 };
@@ -27,10 +28,11 @@ impl Cloud for Session {
 
     async fn get(&self, target: Target<'_>, identifier: &str) -> Result<Resource, CloudError> {
         let request = (self.cloud_control(target.region)?.get_resource())
-            .type_name(target.type_name)
+            .type_name(target.type_name.as_str())
             .identifier(identifier)
             .set_role_arn(self.service_role.clone());
-        let answer = self.send(Api::GetResource, target, || request.clone().send()).await?;
+        let answer =
+            self.send(Api::GetResource, target.region, Some(target.type_name), || request.clone().send()).await?;
         let mut description = (answer.resource_description.filter(|description| description.properties.is_some()))
             .ok_or_else(|| CloudError::new(Kind::Other, "The service's answer holds no properties."))?;
         description.identifier.get_or_insert_with(|| identifier.to_owned());
@@ -39,11 +41,12 @@ impl Cloud for Session {
 
     async fn list(&self, target: Target<'_>, inputs: Option<&Value>, page: Option<&str>) -> Result<Page, CloudError> {
         let request = (self.cloud_control(target.region)?.list_resources())
-            .type_name(target.type_name)
+            .type_name(target.type_name.as_str())
             .set_resource_model(inputs.map(Value::to_string))
             .set_next_token(page.map(str::to_owned))
             .set_role_arn(self.service_role.clone());
-        let answer = self.send(Api::ListResources, target, || request.clone().send()).await?;
+        let answer =
+            self.send(Api::ListResources, target.region, Some(target.type_name), || request.clone().send()).await?;
         let resources = answer.resource_descriptions.into_iter().flatten().map(resource).collect::<Result<_, _>>()?;
         Ok(Page { resources, next: answer.next_token })
     }
@@ -53,9 +56,11 @@ impl Cloud for Session {
         // The three builders have the same methods, but no trait in common.
         macro_rules! submit {
             ($request:expr) => {{
-                let request = $request.type_name(target.type_name).client_token(client_token);
+                let request = $request.type_name(target.type_name.as_str()).client_token(client_token);
                 let request = request.set_role_arn(self.service_role.clone());
-                self.send(change.api(), target, || request.clone().send()).await?.progress_event
+                self.send(change.api(), target.region, Some(target.type_name), || request.clone().send())
+                    .await?
+                    .progress_event
             }};
         }
         let progress = match change {
@@ -73,14 +78,17 @@ impl Cloud for Session {
 
     async fn status(&self, target: Target<'_>, request_token: &str) -> Result<Event, CloudError> {
         let request = self.cloud_control(target.region)?.get_resource_request_status().request_token(request_token);
-        let answer = self.send(Api::GetResourceRequestStatus, target, || request.clone().send()).await?;
+        let answer = self
+            .send(Api::GetResourceRequestStatus, target.region, Some(target.type_name), || request.clone().send())
+            .await?;
         event(answer.progress_event, answer.hooks_progress_event.unwrap_or_default())
     }
 
     async fn describe_type(&self, target: Target<'_>) -> Result<String, CloudError> {
         let request = self.cloudformation(target.region)?.describe_type();
-        let request = request.r#type(RegistryType::Resource).type_name(target.type_name);
-        let answer = self.send(Api::DescribeType, target, || request.clone().send()).await?;
+        let request = request.r#type(RegistryType::Resource).type_name(target.type_name.as_str());
+        let answer =
+            self.send(Api::DescribeType, target.region, Some(target.type_name), || request.clone().send()).await?;
         answer.schema.ok_or_else(|| CloudError::new(Kind::Other, "The service's answer holds no schema."))
     }
 
@@ -91,8 +99,9 @@ impl Cloud for Session {
             .visibility(Visibility::Private)
             .provisioning_type(immutable.map_or(ProvisioningType::FullyMutable, |_| ProvisioningType::Immutable))
             .set_next_token(immutable.or(page).filter(|token| !token.is_empty()).map(str::to_owned));
-        let answer = self.send(Api::ListTypes, Target { region, type_name: "" }, || request.clone().send()).await?;
-        let names = answer.type_summaries.into_iter().flatten().filter_map(|summary| summary.type_name);
+        let answer = self.send(Api::ListTypes, region, None, || request.clone().send()).await?;
+        let names =
+            answer.type_summaries.into_iter().flatten().filter_map(|summary| TypeName::parse(&summary.type_name?));
         let next = answer.next_token.filter(|token| !token.is_empty());
         let next = match immutable {
             Some(_) => next.map(|token| format!("{IMMUTABLE}{token}")),

@@ -8,7 +8,8 @@ use aws_smithy_runtime_api::client::orchestrator::HttpResponse;
 use aws_smithy_runtime_api::client::result::SdkError;
 use aws_smithy_types::error::metadata::ProvideErrorMetadata;
 use aws_types::request_id::RequestId;
-use lifecycle::{CloudError, Kind, Target};
+use cfn_model::TypeName;
+use lifecycle::{CloudError, Kind};
 
 /// The answer of an SDK call.
 pub(crate) type Answer<T, E> = Result<T, SdkError<E, HttpResponse>>;
@@ -16,7 +17,8 @@ pub(crate) type Answer<T, E> = Result<T, SdkError<E, HttpResponse>>;
 /// Awaits a call and logs it. The line holds no value, document or message of AWS's, since messages quote values.
 pub(crate) async fn observe<T: RequestId, E: ProvideErrorMetadata + Error + 'static>(
     operation: impl std::fmt::Debug,
-    target: Target<'_>,
+    region: &str,
+    type_name: Option<&TypeName>,
     call: impl Future<Output = Answer<T, E>>,
 ) -> Result<T, CloudError> {
     let began = Instant::now();
@@ -26,8 +28,8 @@ pub(crate) async fn observe<T: RequestId, E: ProvideErrorMetadata + Error + 'sta
     };
     tracing::debug!(
         ?operation,
-        r#type = Some(target.type_name).filter(|name| !name.is_empty()),
-        region = target.region,
+        r#type = type_name.map(TypeName::as_str),
+        region,
         duration_ms = began.elapsed().as_millis() as u64,
         outcome = answer.as_ref().map_or_else(|error| error.code.as_str(), |_| "ok"),
         request_id = answer.as_ref().map_or(failed_request.as_deref(), RequestId::request_id),

@@ -9,9 +9,10 @@ use std::time::Duration;
 use aws_credential_types::provider::SharedCredentialsProvider;
 use aws_smithy_types::error::metadata::ProvideErrorMetadata;
 use aws_types::request_id::RequestId;
+use cfn_model::TypeName;
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, Shared};
-use lifecycle::{Api, CloudError, Kind, Target};
+use lifecycle::{Api, CloudError, Kind};
 
 use crate::clients::Clients;
 use crate::credentials::{Keys, Source};
@@ -105,7 +106,8 @@ impl Session {
     pub(crate) async fn send<T, E, F>(
         &self,
         api: Api,
-        target: Target<'_>,
+        region: &str,
+        type_name: Option<&TypeName>,
         call: impl Fn() -> F,
     ) -> Result<T, CloudError>
     where
@@ -113,9 +115,9 @@ impl Session {
         E: ProvideErrorMetadata + Error + 'static,
         F: Future<Output = Answer<T, E>>,
     {
-        let limiter = self.limiter(target.region, api)?;
+        let limiter = self.limiter(region, api)?;
         let keys = self.keys.current().await?;
-        let attempt = || Box::pin(observe(api, target, call()));
+        let attempt = || Box::pin(observe(api, region, type_name, call()));
         let sent = tokio::time::Instant::now();
         let mut answer = attempt().await;
         if answer.as_ref().is_err_and(|error| error.code.starts_with("ExpiredToken")) && self.keys.replace(&keys).await

@@ -6,7 +6,7 @@ use aws_credential_types::Credentials;
 use aws_credential_types::provider::SharedCredentialsProvider;
 use aws_sdk_sts::types::{PolicyDescriptorType, Tag};
 use cfn_model::Arn;
-use lifecycle::{CloudError, Kind, Target, retry};
+use lifecycle::{CloudError, Kind, retry};
 
 use crate::Role;
 use crate::clients::Clients;
@@ -26,7 +26,7 @@ pub struct Identity {
 impl Clients {
     pub(crate) async fn caller_identity(&self, keys: Credentials) -> Result<Identity, CloudError> {
         let request = self.sts(Some(SharedCredentialsProvider::new(keys))).get_caller_identity();
-        let call = || observe(Named("GetCallerIdentity"), self.target(), request.clone().send());
+        let call = || observe(Named("GetCallerIdentity"), &self.region, None, request.clone().send());
         let answer = retry(self.max_retries, call).await?;
         let arn = answer.arn.unwrap_or_default();
         match (answer.account, Arn::parse(&arn).map(|arn| arn.partition)) {
@@ -46,7 +46,7 @@ impl Clients {
             .set_external_id(role.external_id.clone())
             .set_tags(unless_empty(tags.collect()))
             .set_transitive_tag_keys(unless_empty(role.transitive_tag_keys.clone()));
-        let call = || observe(Named("AssumeRole"), self.target(), request.clone().send());
+        let call = || observe(Named("AssumeRole"), &self.region, None, request.clone().send());
         granted(role, retry(self.max_retries, call).await.map(|answer| answer.credentials))
     }
 
@@ -58,12 +58,8 @@ impl Clients {
             .set_duration_seconds(seconds(role))
             .set_policy(role.policy.clone())
             .set_policy_arns(policy_arns(role));
-        let call = || observe(Named("AssumeRoleWithWebIdentity"), self.target(), request.clone().send());
+        let call = || observe(Named("AssumeRoleWithWebIdentity"), &self.region, None, request.clone().send());
         granted(role, retry(self.max_retries, call).await.map(|answer| answer.credentials))
-    }
-
-    fn target(&self) -> Target<'_> {
-        Target { region: &self.region, type_name: "" }
     }
 }
 

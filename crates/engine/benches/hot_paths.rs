@@ -1,7 +1,7 @@
 //! The engine's hot paths, at sizes that show whether time grows linearly. Run `cargo bench -p engine`.
 #![allow(clippy::unwrap_used, reason = "a benchmark fails by panicking")]
 
-use cfn_model::{Catalog, Json, Model};
+use cfn_model::{Catalog, Json, Model, TypeName};
 use divan::Bencher;
 use engine::patch::Update;
 use engine::settle::Applied;
@@ -79,7 +79,8 @@ struct Made {
 impl Made {
     fn new(case: Case) -> Self {
         let (type_name, desired) = case.properties(0, "old");
-        let (model, policy) = (Catalog::builtin().build(type_name).unwrap().unwrap(), TagPolicy::default());
+        let (model, policy) =
+            (Catalog::builtin().build(&TypeName::parse(type_name).unwrap()).unwrap().unwrap(), TagPolicy::default());
         let (config, live) = (Config(codec::attributes(&model.root, &desired)), Live(case.properties(1, "old").1));
         let (planned, prior, memory) =
             (&plan::create(&model, &config, &policy).state, &Prior::default(), &Memory::default());
@@ -104,7 +105,7 @@ impl Made {
 
 #[divan::bench(args = ["AWS::SQS::Queue", "AWS::S3::Bucket", "AWS::WAFv2::WebACL", "AWS::QuickSight::Dashboard"])]
 fn build_model(type_name: &str) -> Option<Model> {
-    Catalog::builtin().build(type_name).unwrap()
+    Catalog::builtin().build(&TypeName::parse(type_name).unwrap()).unwrap()
 }
 
 #[divan::bench(args = CASES, sample_count = 20)]

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
+use cfn_model::TypeName;
 use serde_json::Value;
 
 use crate::{CloudError, Operation};
@@ -43,7 +44,7 @@ pub struct Target<'a> {
     /// Such as `us-east-1`.
     pub region: &'a str,
     /// Such as `AWS::SQS::Queue`.
-    pub type_name: &'a str,
+    pub type_name: &'a TypeName,
 }
 
 /// The calls of a [`Cloud`], named as AWS names them. Each has its own rate limit.
@@ -132,7 +133,7 @@ pub struct TypePage {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TypeSummary {
     /// The name under which the account uses it.
-    pub type_name: String,
+    pub type_name: TypeName,
 }
 
 /// The state of a submitted request.

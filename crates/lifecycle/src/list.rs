@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use cfn_model::TypeName;
 use futures_util::stream::{self, BoxStream, StreamExt, TryStreamExt};
 use serde_json::Value;
 
@@ -24,7 +25,7 @@ impl Lifecycle {
         let listing = Listing {
             lifecycle: self.clone(),
             region: target.region.to_owned(),
-            type_name: target.type_name.to_owned(),
+            type_name: target.type_name.clone(),
             inputs,
             stop: stop.clone(),
             cursor: Cursor::default(),
@@ -43,7 +44,7 @@ impl Lifecycle {
             while cursor.has_more()? {
                 let fetch = || self.cloud.list_types(region, cursor.token.as_deref());
                 let page = self.call(region, Api::ListTypes, fetch).await?;
-                types.extend(cursor.advance(page.types, page.next, |summary| &summary.type_name));
+                types.extend(cursor.advance(page.types, page.next, |summary| summary.type_name.as_str()));
             }
             Ok(types)
         };
@@ -54,7 +55,7 @@ impl Lifecycle {
 struct Listing {
     lifecycle: Lifecycle,
     region: String,
-    type_name: String,
+    type_name: TypeName,
     inputs: Option<Value>,
     stop: CancellationToken,
     cursor: Cursor,
@@ -94,8 +95,8 @@ impl Cursor {
     }
 
     /// Moves past a page, and returns those of its items that no earlier page had.
-    fn advance<T>(&mut self, mut items: Vec<T>, next: Option<String>, key: fn(&T) -> &String) -> Vec<T> {
-        items.retain(|item| self.seen.insert(key(item).clone()));
+    fn advance<T>(&mut self, mut items: Vec<T>, next: Option<String>, key: fn(&T) -> &str) -> Vec<T> {
+        items.retain(|item| self.seen.insert(key(item).to_owned()));
         self.barren_pages = if items.is_empty() { self.barren_pages + 1 } else { 0 };
         let next = next.filter(|token| !token.is_empty());
         // Some services mark the end by handing back the token that they were given.

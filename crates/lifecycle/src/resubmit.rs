@@ -97,7 +97,7 @@ impl Resubmissions {
             return Err(failure);
         };
         let (operation, code) = (failure.operation, failure.code.as_str());
-        tracing::info!(%operation, r#type = target.type_name, region = target.region, code, reason, "submitting again");
+        tracing::info!(%operation, r#type = target.type_name.as_str(), region = target.region, code, reason, "submitting again");
         // AWS's reason is kept: it is what the user has to mend.
         bounds.sleep(self.backoff.pause(asked)).await.map_err(|end| Failure { kind: end.kind, ..failure })
     }

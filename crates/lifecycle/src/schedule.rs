@@ -9,6 +9,8 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use cfn_model::TypeName;
+
 use crate::{Operation, Target};
 
 const SHORTEST_GAP: Duration = Duration::from_millis(30);
@@ -20,7 +22,7 @@ const SAMPLES_KEPT: usize = 16;
 
 /// What is known of the time that each operation takes on each type.
 #[derive(Default)]
-pub(crate) struct Durations(Mutex<HashMap<(String, Operation), Arc<History>>>);
+pub(crate) struct Durations(Mutex<HashMap<(TypeName, Operation), Arc<History>>>);
 
 #[derive(Default)]
 struct History {
@@ -43,7 +45,7 @@ pub(crate) struct Schedule {
 
 impl Durations {
     pub fn schedule(&self, target: Target<'_>, operation: Operation) -> Schedule {
-        let history = Arc::clone(lock(&self.0).entry((target.type_name.to_owned(), operation)).or_default());
+        let history = Arc::clone(lock(&self.0).entry((target.type_name.clone(), operation)).or_default());
         history.waiting.fetch_add(1, Ordering::Relaxed);
         Schedule { history, last_poll: None }
     }

@@ -14,7 +14,7 @@ impl Turns {
     /// Waits for the turn of one name of a type, or with no name, of the whole type.
     pub async fn take(&self, target: Target<'_>, name: Option<&str>) -> OwnedMutexGuard<()> {
         // Many services ignore the case of names.
-        let key = [target.region.to_owned(), target.type_name.to_owned(), name.unwrap_or_default().to_lowercase()];
+        let key = [target.region.to_owned(), target.type_name.to_string(), name.unwrap_or_default().to_lowercase()];
         let queue = {
             let mut queues = self.0.lock().unwrap_or_else(PoisonError::into_inner);
             queues.retain(|_, queue| queue.strong_count() > 0);

@@ -16,7 +16,7 @@ pub(crate) fn validate(model: &Model, config: &Value) -> Option<Diagnostic> {
 pub(crate) async fn read(connection: &Connection, model: &Model, config: &Value) -> Result<Value, Diagnostic> {
     let region = config.get(model.region_attribute()).as_str().unwrap_or(connection.account.default_region());
     let id = config.get(ID).as_str().unwrap_or_default();
-    let target = Target { region, type_name: model.type_name.as_str() };
+    let target = Target { region, type_name: &model.type_name };
     let read = connection.lifecycle.read(target, id, &connection.stop).await;
     let subject = Subject { model, region, id: Some(id), attributes: Value::NULL };
     let Some(mut resource) = read.map_err(|failure| subject.error(&failure, None))? else {

@@ -102,7 +102,7 @@ impl<'a> Search<'a> {
         Ok(Self {
             connection,
             model,
-            target: Target { region, type_name: model.type_name.as_str() },
+            target: Target { region, type_name: &model.type_name },
             inputs: codec::properties(&model.list_inputs, config),
             filters: filters(model, config).collect::<Result<_, _>>()?,
         })

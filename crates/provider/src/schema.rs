@@ -5,7 +5,7 @@ use std::io::{self, Read};
 
 use aws_compat::View;
 use catalog::project::PACK_FILE;
-use cfn_model::Catalog;
+use cfn_model::{Catalog, TypeName};
 use tf_core::{Diagnostic, Function};
 use tf_plugin::Encoded;
 use tf_proto::{ServerCapabilities, metadata, schema};
@@ -62,7 +62,7 @@ fn of_types(catalog: &Catalog, response: Response) -> Result<Encoded, Diagnostic
     let builtin =
         Bundle::open(BUILTIN).ok_or_else(|| fail("The provider's binary is damaged. Install it again.".into()))?;
     let mut wanted: BTreeSet<_> = if catalog.is_builtin() { BTreeSet::new() } else { catalog.type_names().collect() };
-    let is_plain = |name: &str| !catalog.is_extended(name) && !catalog.is_overridden(name);
+    let is_plain = |name: &TypeName| !catalog.is_extended(name) && !catalog.is_overridden(name);
     let plain = builtin.read(response, &mut |name| catalog.is_builtin() || (is_plain(name) && wanted.remove(name)));
     let (length, reader) = plain.map_err(|error| fail(error.to_string()))?;
 

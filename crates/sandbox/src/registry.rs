@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
-use cfn_model::Catalog;
+use cfn_model::{Catalog, TypeName};
 
 use crate::Schema;
 
@@ -27,14 +27,17 @@ impl Registry {
 
     /// Every type's name.
     pub fn type_names(&self) -> Vec<String> {
-        self.catalog.type_names().map(str::to_owned).collect()
+        self.catalog.type_names().map(TypeName::to_string).collect()
     }
 
     /// One type, if the catalog has it.
     pub fn schema(&self, type_name: &str) -> Option<Arc<Schema>> {
         let mut parsed = self.parsed.lock().unwrap_or_else(PoisonError::into_inner);
         if !parsed.contains_key(type_name) {
-            parsed.insert(type_name.to_owned(), Arc::new(Schema::new(self.catalog.document(type_name)?)));
+            parsed.insert(
+                type_name.to_owned(),
+                Arc::new(Schema::new(self.catalog.document(&TypeName::parse(type_name)?)?)),
+            );
         }
         parsed.get(type_name).cloned()
     }
@@ -42,7 +45,11 @@ impl Registry {
     /// The other types of a type's service.
     pub(crate) fn siblings(&self, schema: &Schema) -> Vec<Arc<Schema>> {
         let prefix = schema.name.trim_end_matches(|letter| letter != ':');
-        let names = self.catalog.type_names().filter(|name| name.starts_with(prefix) && *name != schema.name);
+        let names = self
+            .catalog
+            .type_names()
+            .map(TypeName::as_str)
+            .filter(|name| name.starts_with(prefix) && *name != schema.name);
         names.filter_map(|name| self.schema(name)).collect()
     }
 }

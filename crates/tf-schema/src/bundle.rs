@@ -7,7 +7,7 @@
 use std::io::{self, Read};
 use std::ops::Range;
 
-use cfn_model::Model;
+use cfn_model::{Model, TypeName};
 use tf_proto::{identity_schemas, schema};
 
 /// One of the two large responses.
@@ -87,15 +87,16 @@ impl<'a> Bundle<'a> {
     pub fn read(
         &self,
         response: Response,
-        keep: &mut dyn FnMut(&str) -> bool,
+        keep: &mut dyn FnMut(&TypeName) -> bool,
     ) -> io::Result<(usize, impl Read + use<'a>)> {
         let (mut kept, mut start) = (Vec::<Range<usize>>::new(), 0_usize);
         for line in self.index.lines().skip(1) {
             let mut cells = line.split('\t');
             let (name, length) = (cells.next().unwrap_or_default(), cells.nth(response as usize).unwrap_or_default());
+            let name = TypeName::parse(name).ok_or(io::ErrorKind::InvalidData)?;
             let end = start.saturating_add(length.parse().map_err(io::Error::other)?);
             match kept.last_mut() {
-                _ if !keep(name) => {}
+                _ if !keep(&name) => {}
                 Some(last) if last.end == start => last.end = end,
                 _ => kept.push(start..end),
             }

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::Command;
 
 use catalog::{Lock, Place};
-use cfn_model::{Catalog, PackBuilder};
+use cfn_model::{Catalog, PackBuilder, TypeName};
 use serde_json::{Value, json};
 use testbed::Outcome;
 
@@ -30,7 +30,8 @@ fn a_refresh_only_adds_to_the_lock() {
         fs::write(root.join(path), bytes.unwrap()).unwrap();
     }
     let files = || [CATALOG, Lock::PATH].map(|path| fs::read(root.join(path)).unwrap());
-    let mut queue = Catalog::builtin().document(QUEUE).unwrap();
+    let type_name = &TypeName::parse(QUEUE).unwrap();
+    let mut queue = Catalog::builtin().document(type_name).unwrap();
     refresh(root, &queue, &[]).ok().says("awscc_sqs_queue: new");
 
     queue["properties"].as_object_mut().unwrap().remove("FifoQueue");
@@ -38,7 +39,7 @@ fn a_refresh_only_adds_to_the_lock() {
     refresh(root, &queue, &[]).ok().says("fifo_queue: removed (kept as it was)");
     let lock = Lock::decode(&files()[1]).unwrap();
     for attribute in ["added", "fifo_queue"] {
-        assert!(lock.0[QUEUE].0.contains_key(&(Place::Resource, format!("awscc_sqs_queue.{attribute}"))));
+        assert!(lock.0[type_name].0.contains_key(&(Place::Resource, format!("awscc_sqs_queue.{attribute}"))));
     }
 
     let before = files();
@@ -49,7 +50,7 @@ fn a_refresh_only_adds_to_the_lock() {
     assert_eq!(files(), before);
 
     let mut reverted = PackBuilder::default();
-    reverted.copy(Catalog::builtin().builtin_pack().find(QUEUE).unwrap());
+    reverted.copy(Catalog::builtin().builtin_pack().find(type_name).unwrap());
     fs::write(root.join(CATALOG), reverted.finish().unwrap()).unwrap();
     refresh(root, &queue, &["--hold", QUEUE]).exits(1).says("awscc_sqs_queue.added: removed");
 }

@@ -1,11 +1,11 @@
 //! The readers of packs and of registry documents, over mutated and hostile input.
 
 use catalog::{Inventory, Refusal, Revision};
-use cfn_model::{Catalog, DocumentError, Entry, Model, Overrides, Pack, PackBuilder, PackError};
+use cfn_model::{Catalog, DocumentError, Entry, Model, Overrides, Pack, PackBuilder, PackError, TypeName};
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use crate::{archive_of, widget};
+use crate::{archive_of, named, widget};
 
 fn small_pack() -> Vec<u8> {
     let (catalog, mut builder) = (Catalog::builtin(), PackBuilder::default());
@@ -28,7 +28,7 @@ fn any_changed_or_missing_byte_of_a_pack_is_noticed() {
 #[test]
 fn a_pack_with_a_true_checksum_and_false_contents_never_panics() {
     let (mut rng, whole) = (Rng::with_seed(1), small_pack());
-    let queue = Pack::open(whole).unwrap().find("AWS::SQS::Queue").unwrap().frame.to_vec();
+    let queue = Pack::open(whole).unwrap().find(&named("AWS::SQS::Queue")).unwrap().frame.to_vec();
     let names = ["AWS::SQS::Queue", "A::B::C", "", "a\tb", "a\n", "é::é::é", "\t\t\t9", "\t\t18446744073709551615\n"];
     let mut opened = 0;
     for _ in 0..400 {
@@ -37,12 +37,26 @@ fn a_pack_with_a_true_checksum_and_false_contents_never_panics() {
             let mut frame = queue[..rng.usize(..=queue.len() * 2).min(queue.len())].to_vec();
             frame.iter_mut().filter(|_| rng.u16(..2000) == 0).for_each(|byte| *byte ^= 0xff);
             let mut name = || names[rng.usize(..names.len()).min(rng.usize(..names.len()))];
-            builder.copy(Entry { type_name: name(), name: name(), plural_name: Some(name()), frame: &frame });
+            let type_name = &TypeName::parse(name()).unwrap_or_else(|| named("A::B::C"));
+            builder.copy(Entry { type_name, name: name(), plural_name: Some(name()), frame: &frame });
         }
         let Ok(pack) = Pack::open(builder.finish().unwrap()) else { continue };
         opened += pack.entries().filter(|entry| entry.model(&Overrides::builtin()).is_ok()).count();
     }
     assert!(opened > 0);
+}
+
+#[test]
+fn a_pack_that_lists_a_malformed_type_name_is_damaged() {
+    let with_second_line = |type_name: &str| {
+        let (mut builder, name) = (PackBuilder::default(), format!("a\t\t0\n{type_name}\tb"));
+        builder.copy(Entry { type_name: &named("A::B::C"), name: &name, plural_name: None, frame: &[] });
+        Pack::open(builder.finish().unwrap())
+    };
+    assert!(with_second_line("D::E::F").is_ok());
+    for type_name in ["", "D::E", "D::E::F::G", "é::é::é"] {
+        assert!(matches!(with_second_line(type_name), Err(PackError::Damaged)), "{type_name}");
+    }
 }
 
 fn pointers(json: &Value, at: String, found: &mut Vec<String>) {

@@ -6,7 +6,12 @@ mod fuzz;
 mod lock;
 mod revisions;
 
+use cfn_model::TypeName;
 use serde_json::{Value, json};
+
+fn named(type_name: &str) -> TypeName {
+    TypeName::parse(type_name).unwrap()
+}
 
 /// A private type with a `Name` and these properties.
 fn widget(mut properties: Value) -> Value {

@@ -4,7 +4,7 @@ use catalog::{Inventory, Place, Refusal, Revised, Revision};
 use cfn_model::{Catalog, Entry, Kind, Model, Overrides, Pack, PackBuilder};
 use serde_json::{Value, json};
 
-use crate::{archive_of, widget};
+use crate::{archive_of, named, widget};
 
 const WIDGET: &str = "Acme::Shop::Widget";
 const QUEUE: &str = "AWS::SQS::Queue";
@@ -26,7 +26,7 @@ impl Project {
     }
 
     fn model(&self, type_name: &str) -> Model {
-        self.0.build(type_name).unwrap().unwrap()
+        self.0.build(&named(type_name)).unwrap().unwrap()
     }
 
     fn serves(&self, type_name: &str, path: &str) -> String {
@@ -35,7 +35,7 @@ impl Project {
     }
 
     fn versions(&self, type_name: &str) -> usize {
-        self.0.pack().unwrap().find(type_name).map_or(0, |entry| entry.documents().unwrap().len())
+        self.0.pack().unwrap().find(&named(type_name)).map_or(0, |entry| entry.documents().unwrap().len())
     }
 }
 
@@ -107,7 +107,7 @@ fn earlier_documents_stay_only_while_they_hold_something() {
 #[test]
 fn the_built_in_shapes_win_and_an_unchanged_document_is_not_stored() {
     let mut project = Project::new();
-    let mut queue = project.0.document(QUEUE).unwrap();
+    let mut queue = project.0.document(&named(QUEUE)).unwrap();
     assert!(!project.update(&queue).unwrap().is_stored);
     queue["properties"]["DelaySeconds"] = json!({ "type": "boolean" });
     queue["properties"]["Added"] = json!({ "type": "boolean" });
@@ -116,7 +116,7 @@ fn the_built_in_shapes_win_and_an_unchanged_document_is_not_stored() {
     let served = ["delay_seconds", "added", "fifo_queue"].map(|name| project.serves(QUEUE, name));
     assert_eq!(served, ["optional number", "optional bool", "optional bool"]);
 
-    project.update(&Catalog::builtin().document(QUEUE).unwrap()).unwrap();
+    project.update(&Catalog::builtin().document(&named(QUEUE)).unwrap()).unwrap();
     assert_eq!(project.serves(QUEUE, "added"), "optional bool");
 }
 
@@ -126,7 +126,7 @@ fn a_new_property_never_takes_over_an_argument_of_the_providers() {
     let text = json!({ "type": "string" });
     project.update(&widget(json!({ "Password": text }))).unwrap();
     project.update(&widget(json!({ "Password": text, "Region": text, "PasswordWo": text }))).unwrap();
-    let mut queue = project.0.document(QUEUE).unwrap();
+    let mut queue = project.0.document(&named(QUEUE)).unwrap();
     queue["properties"]["Region"] = text;
     project.update(&queue).unwrap();
     for model in [project.model(WIDGET), project.model(QUEUE)] {
@@ -178,8 +178,8 @@ fn a_new_branch_of_a_union_is_a_rival_of_the_known_ones() {
 #[test]
 fn an_old_pack_never_hides_a_built_in_name() {
     let (mut builder, frame) = (PackBuilder::default(), Entry::frame_of(&[widget(json!({}))]).unwrap());
-    builder.copy(Entry { type_name: WIDGET, name: "awscc_sqs_queues", plural_name: None, frame: &frame });
+    builder.copy(Entry { type_name: &named(WIDGET), name: "awscc_sqs_queues", plural_name: None, frame: &frame });
     let catalog = Catalog::new(Some(Pack::open(builder.finish().unwrap()).unwrap()), Overrides::builtin());
-    assert_eq!(catalog.type_named("awscc_sqs_queues"), Some(QUEUE));
-    assert!(catalog.type_names().all(|name| name != WIDGET));
+    assert_eq!(catalog.type_named("awscc_sqs_queues"), Some(&named(QUEUE)));
+    assert!(catalog.type_names().all(|name| name.as_str() != WIDGET));
 }

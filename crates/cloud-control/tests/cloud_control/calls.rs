@@ -3,13 +3,14 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use cfn_model::TypeName;
 use cloud_control::{Settings, with_user_agents};
 use lifecycle::{CancellationToken, Cloud, Create, Kind, Lifecycle, Limits};
 use serde_json::json;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
-use crate::mock::{KEYS, Mock, TARGET, progress, read, role, xml};
+use crate::mock::{KEYS, Mock, progress, read, role, target, xml};
 
 fn limits() -> Limits {
     Limits { timeout: Duration::from_secs(60), stop: CancellationToken::new() }
@@ -22,7 +23,7 @@ async fn a_create_keeps_its_client_token_and_its_numbers() {
     let session = mock.connect(Settings { role_arn: Some(role("service")), ..Settings::default() }, &KEYS).await;
     let text = r#"{"Big":12345678901234567890.10}"#;
     let create = Create { desired: &serde_json::from_str(text).unwrap(), name: None, serial: false };
-    let created = Lifecycle::new(session.unwrap()).create(TARGET, create, &limits()).await.unwrap();
+    let created = Lifecycle::new(session.unwrap()).create(target(), create, &limits()).await.unwrap();
     assert_eq!(created.properties.unwrap(), json!({"Size": 1}));
     let [first, second] = &mock.calls("CreateResource")[..] else { panic!("expected two calls") };
     assert_eq!(first.body, second.body);
@@ -52,7 +53,7 @@ async fn errors_are_classified() {
         (200, json!({"ResourceDescription": {"Properties": "[".repeat(100_000)}}).to_string(), Kind::Other),
     ] {
         mock.answer("GetResource", status, &body);
-        assert_eq!(session.get(TARGET, "id").await.unwrap_err().kind, kind, "{status} {body:.80}");
+        assert_eq!(session.get(target(), "id").await.unwrap_err().kind, kind, "{status} {body:.80}");
     }
 }
 
@@ -73,24 +74,25 @@ async fn a_failure_carries_its_hooks_and_a_cancellation_is_no_success() {
     let mut failed = progress("FAILED");
     failed["HooksProgressEvent"] = json!([hook("WARN", "untidy"), hook("FAIL", "forbidden")]);
     mock.answer("GetResourceRequestStatus", 200, failed);
-    let failure = lifecycle.delete(TARGET, "id", &limits()).await.unwrap_err();
+    let failure = lifecycle.delete(target(), "id", &limits()).await.unwrap_err();
     assert_eq!(Vec::from_iter(failure.hooks.iter().map(|hook| hook.message.as_str())), ["forbidden"]);
     assert_eq!(failure.request_token.as_deref(), Some("request"));
 
     mock.answer("GetResourceRequestStatus", 200, progress("CANCEL_COMPLETE"));
-    assert_eq!(lifecycle.delete(TARGET, "id", &limits()).await.unwrap_err().kind, Kind::Cancelled);
+    assert_eq!(lifecycle.delete(target(), "id", &limits()).await.unwrap_err().kind, Kind::Cancelled);
 }
 
 #[tokio::test]
 async fn types_of_both_kinds_of_provisioning_are_listed() {
     let mock = Mock::start().await;
     for (name, next) in [("A", "<NextToken>n</NextToken>"), ("B", ""), ("C", "<NextToken>n</NextToken>"), ("D", "")] {
-        let page = format!("<TypeSummaries><member><TypeName>{name}</TypeName></member></TypeSummaries>{next}");
+        let page =
+            format!("<TypeSummaries><member><TypeName>My::Own::{name}</TypeName></member></TypeSummaries>{next}");
         mock.answer("ListTypes", 200, xml("ListTypes", &page));
     }
     let lifecycle = Lifecycle::new(mock.connect(Settings::default(), &KEYS).await.unwrap());
     let types = lifecycle.list_types("us-east-1", &limits().stop).await.unwrap();
-    assert_eq!(String::from_iter(types.into_iter().map(|summary| summary.type_name)), "ABCD");
+    assert_eq!(String::from_iter(types.iter().map(|summary| summary.type_name.thing())), "ABCD");
     let last = mock.last("ListTypes").body;
     assert_eq!([&last["ProvisioningType"], &last["NextToken"]], ["IMMUTABLE", "n"]);
 }
@@ -99,9 +101,9 @@ async fn types_of_both_kinds_of_provisioning_are_listed() {
 async fn each_call_is_signed_for_its_region_which_must_be_a_name() {
     let mock = Mock::start().await;
     let session = mock.connect(Settings::default(), &KEYS).await.unwrap();
-    session.get(lifecycle::Target { region: "eu-west-3", ..TARGET }, "id").await.unwrap();
+    session.get(lifecycle::Target { region: "eu-west-3", ..target() }, "id").await.unwrap();
     assert_eq!(mock.last("GetResource").signer().1, "eu-west-3");
-    let refused = session.get(lifecycle::Target { region: "eu west/3", ..TARGET }, "id").await.unwrap_err();
+    let refused = session.get(lifecycle::Target { region: "eu west/3", ..target() }, "id").await.unwrap_err();
     assert_eq!((refused.kind, mock.calls("GetResource").len()), (Kind::Invalid, 1));
 }
 
@@ -141,7 +143,8 @@ async fn each_call_logs_one_line_without_values() {
     let mock = Mock::start().await;
     mock.answer("CreateResource", 400, json!({"__type": "ValidationException", "Message": "hunter2 is too short"}));
     let lifecycle = Lifecycle::new(mock.connect(Settings::default(), &KEYS).await.unwrap());
-    let target = lifecycle::Target { type_name: "Test::Logged::Thing", ..TARGET };
+    let type_name = &TypeName::parse("Test::Logged::Thing").unwrap();
+    let target = lifecycle::Target { type_name, ..target() };
     let create = Create { desired: &json!({"Password": "hunter2"}), name: None, serial: false };
     lifecycle.create(target, create, &limits()).await.unwrap_err();
 

@@ -2,9 +2,10 @@
 
 use std::collections::{HashMap, VecDeque};
 use std::convert::Infallible;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, LazyLock, Mutex};
 
 use bytes::Bytes;
+use cfn_model::TypeName;
 use cloud_control::{Environment, Session, Settings, SettingsError};
 use http_body_util::{BodyExt, Full};
 use hyper::body::Incoming;
@@ -15,7 +16,12 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpListener;
 use tokio_rustls::TlsAcceptor;
 
-pub const TARGET: Target<'static> = Target { region: "us-east-1", type_name: "Test::Some::Thing" };
+static THING: LazyLock<TypeName> = LazyLock::new(|| TypeName::parse("Test::Some::Thing").unwrap());
+
+pub fn target() -> Target<'static> {
+    Target { region: "us-east-1", type_name: &THING }
+}
+
 pub const KEYS: [(&str, &str); 2] = [("AWS_ACCESS_KEY_ID", "environment"), ("AWS_SECRET_ACCESS_KEY", "s")];
 
 #[derive(Clone, Debug)]
@@ -146,7 +152,7 @@ impl Mock {
 }
 
 pub async fn read(session: &Arc<Session>) -> Result<Option<Resource>, Failure> {
-    Lifecycle::new(session.clone()).read(TARGET, "id", &CancellationToken::new()).await
+    Lifecycle::new(session.clone()).read(target(), "id", &CancellationToken::new()).await
 }
 
 pub fn xml(operation: &str, result: &str) -> String {

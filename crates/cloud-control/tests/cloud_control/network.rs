@@ -7,7 +7,7 @@ use lifecycle::{Cloud, Kind};
 use rcgen::{BasicConstraints, CertificateParams, IsCa, KeyPair};
 use tempfile::NamedTempFile;
 
-use crate::mock::{KEYS, Mock, TARGET, read, role};
+use crate::mock::{KEYS, Mock, read, role, target};
 
 /// A server with a self-signed certificate, and a bundle that holds it as Windows would save it.
 async fn secure(name: &str, adjust: impl FnOnce(&mut CertificateParams)) -> (Mock, NamedTempFile) {
@@ -90,7 +90,7 @@ async fn the_most_specific_endpoint_wins_and_schemas_follow_an_emulator() {
     let session = general.connect(Settings { endpoints, ..Settings::default() }, &variables).await.unwrap();
     session.identity().await.unwrap();
     read(&session).await.unwrap();
-    assert_eq!(session.describe_type(TARGET).await.unwrap(), "{}");
+    assert_eq!(session.describe_type(target()).await.unwrap(), "{}");
     assert_eq!((general.connections(), sts.calls("GetCallerIdentity").len()), (0, 1));
     assert_eq!((emulator.calls("GetResource").len(), emulator.calls("DescribeType").len()), (1, 1));
 }
@@ -102,9 +102,9 @@ async fn a_refused_connection_sent_nothing_and_a_dropped_one_may_have() {
     let url = format!("http://{}", socket.local_addr().unwrap());
     let variables = [KEYS[0], KEYS[1], ("AWS_ENDPOINT_URL_CLOUDCONTROL", &url)];
     let session = mock.connect(Settings::default(), &variables).await.unwrap();
-    assert_eq!(session.get(TARGET, "id").await.unwrap_err().kind, Kind::Unreachable);
+    assert_eq!(session.get(target(), "id").await.unwrap_err().kind, Kind::Unreachable);
 
     let listener = socket.listen(1).unwrap();
     let hang_up = async { listener.accept().await.unwrap().0.readable().await.unwrap() };
-    assert_eq!(tokio::join!(session.get(TARGET, "id"), hang_up).0.unwrap_err().kind, Kind::NoAnswer);
+    assert_eq!(tokio::join!(session.get(target(), "id"), hang_up).0.unwrap_err().kind, Kind::NoAnswer);
 }

@@ -1,10 +1,11 @@
 //! An account in memory, which misbehaves as it is told to and remembers who made what.
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard};
 use std::time::Duration;
 
 use async_trait::async_trait;
+use cfn_model::TypeName;
 use lifecycle::{
     Api, CancellationToken, Change, Cloud, CloudError, Event, Kind, Lifecycle, Limits, Page, Resource, Status, Target,
     TypePage,
@@ -12,7 +13,12 @@ use lifecycle::{
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep};
 
-pub const TARGET: Target<'static> = Target { region: "us-east-1", type_name: "Test::Some::Thing" };
+static THING: LazyLock<TypeName> = LazyLock::new(|| TypeName::parse("Test::Some::Thing").unwrap());
+
+pub fn target() -> Target<'static> {
+    Target { region: "us-east-1", type_name: &THING }
+}
+
 /// A call takes this long to arrive, and its answer as long again.
 pub const LATENCY: Duration = Duration::from_millis(10);
 

@@ -6,10 +6,10 @@ use lifecycle::{Api, Create, Creation, Kind, Lifecycle, Limits, Resolution};
 use serde_json::json;
 use tokio::time::{Instant, sleep};
 
-use crate::account::{Account, Failing, Fault, TARGET, failing, limits};
+use crate::account::{Account, Failing, Fault, failing, limits, target};
 
 pub async fn create(lifecycle: &Lifecycle, name: Option<&str>, limits: &Limits) -> Creation {
-    lifecycle.create(TARGET, Create { desired: &json!({"Name": name, "Size": 1}), name, serial: false }, limits).await
+    lifecycle.create(target(), Create { desired: &json!({"Name": name, "Size": 1}), name, serial: false }, limits).await
 }
 
 fn saying(code: &'static str, message: &'static str) -> Failing {
@@ -85,7 +85,7 @@ async fn of_two_identical_creates_the_failing_one_claims_nothing() {
 async fn serial_creates_take_turns_and_each_has_its_whole_timeout() {
     let (_, lifecycle) = Account::new(|world| world.duration = Duration::from_secs(10));
     let (desired, limits, began) = (json!({}), seconds(12), Instant::now());
-    let one = || lifecycle.create(TARGET, Create { desired: &desired, name: None, serial: true }, &limits);
+    let one = || lifecycle.create(target(), Create { desired: &desired, name: None, serial: true }, &limits);
     tokio::try_join!(one(), one(), one()).unwrap();
     assert!(began.elapsed() > Duration::from_secs(30));
 }
@@ -96,7 +96,7 @@ async fn a_timed_out_create_is_running_then_ours_then_forgotten() {
     let unfinished = create(&lifecycle, Some("name"), &seconds(5)).await.unwrap_err();
     assert_eq!((unfinished.failure.kind, unfinished.identifier), (Kind::Timeout, None));
     let pending = unfinished.pending.unwrap();
-    let resolve = async |timeout| lifecycle.resolve(TARGET, &pending, &seconds(timeout)).await;
+    let resolve = async |timeout| lifecycle.resolve(target(), &pending, &seconds(timeout)).await;
 
     assert!(matches!(resolve(0).await, Ok(Resolution::Running)));
     assert!(matches!(resolve(600).await, Ok(Resolution::Ours(created)) if created.identifier == "name"));
@@ -114,7 +114,7 @@ async fn a_name_taken_between_a_failure_and_its_resolution_is_not_ours() {
     let pending = create(&lifecycle, Some("name"), &seconds(5)).await.unwrap_err().pending.unwrap();
     sleep(Duration::from_secs(86_400)).await;
     account.world().put("name", false);
-    let resolution = lifecycle.resolve(TARGET, &pending, &limits()).await.unwrap();
+    let resolution = lifecycle.resolve(target(), &pending, &limits()).await.unwrap();
     assert!(matches!(resolution, Resolution::Nothing { namesake: Some(_), .. }));
 }
 

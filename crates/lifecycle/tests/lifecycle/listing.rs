@@ -2,14 +2,14 @@
 
 use futures_util::StreamExt;
 
-use crate::account::{Account, Fault, TARGET, limits};
+use crate::account::{Account, Fault, limits, target};
 
 async fn check(pages: &[(&[&'static str], Option<&'static str>)], expected: &str) {
     let (_, lifecycle) = Account::new(|world| {
         world.pages = pages.iter().map(|(names, next)| (names.to_vec(), *next)).collect();
         world.faults.insert(1, Fault::Refuse("ThrottlingException"));
     });
-    let items = lifecycle.list(TARGET, None, &limits().stop);
+    let items = lifecycle.list(target(), None, &limits().stop);
     let names: Vec<_> = items.map(|item| item.map_or("error".to_owned(), |found| found.identifier)).collect().await;
     assert_eq!(names.join(" "), expected);
 }

@@ -6,7 +6,7 @@ use lifecycle::{Create, Kind, Lifecycle, Limits, Pending, Resolution};
 use serde_json::json;
 use tokio::time::{Instant, sleep};
 
-use crate::account::{Account, Failing, Fault, TARGET, World, failing, limits};
+use crate::account::{Account, Failing, Fault, World, failing, limits, target};
 
 const FAULTS: [Fault; 10] = [
     Fault::Refuse("ThrottlingException"),
@@ -83,7 +83,7 @@ impl Case {
 /// What a later refresh stores, and the name that it warns of.
 async fn refresh(lifecycle: &Lifecycle, pending: &Pending) -> (Option<String>, Option<String>) {
     let pending = serde_json::from_str(&serde_json::to_string(pending).unwrap()).unwrap();
-    match lifecycle.resolve(TARGET, &pending, &limits()).await.unwrap() {
+    match lifecycle.resolve(target(), &pending, &limits()).await.unwrap() {
         Resolution::Ours(created) => (Some(created.identifier), None),
         Resolution::Nothing { namesake, .. } => (None, namesake),
         other => panic!("{other:?}"),
@@ -102,7 +102,7 @@ async fn no_create_loses_doubles_or_steals_a_resource() {
         let create = Create { desired: &desired, name: case.named.then_some("name"), serial: false };
         let stop = limits.stop.clone();
         let stopped = tokio::spawn(async move { (stop.cancelled().await, Instant::now()).1 });
-        let outcome = lifecycle.create(TARGET, create, &limits).await;
+        let outcome = lifecycle.create(target(), create, &limits).await;
         limits.stop.cancel();
         assert!(stopped.await.unwrap().elapsed() < Duration::from_secs(8), "slow to stop: {case:?}");
 
@@ -142,9 +142,9 @@ async fn an_update_or_delete_reports_what_happened() {
         let limits = case.prepare(&mut account.world());
         let result = if case.named {
             let diff = |live: &serde_json::Value| (live["Size"] != 1).then(|| json!([{"path": "/Size", "value": 1}]));
-            lifecycle.update(TARGET, "ours", &limits, diff).await.map(drop)
+            lifecycle.update(target(), "ours", &limits, diff).await.map(drop)
         } else {
-            lifecycle.delete(TARGET, "ours", &limits).await
+            lifecycle.delete(target(), "ours", &limits).await
         };
         let happened = account.world().resources.get("ours").is_none_or(|stored| stored.properties["Size"] == 1);
         match result {

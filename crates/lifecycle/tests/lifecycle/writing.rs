@@ -6,7 +6,7 @@ use lifecycle::{Api, Kind};
 use serde_json::json;
 use tokio::time::sleep;
 
-use crate::account::{Account, Fault, TARGET, failing, limits};
+use crate::account::{Account, Fault, failing, limits, target};
 
 #[tokio::test(start_paused = true)]
 async fn each_resubmission_is_patched_against_a_new_read() {
@@ -20,7 +20,7 @@ async fn each_resubmission_is_patched_against_a_new_read() {
         account.world().resources.get_mut("old").unwrap().properties["Size"] = json!(7);
         Some(json!([{"path": "/Name", "value": "new"}]))
     };
-    let updated = lifecycle.update(TARGET, "old", &limits(), diff).await.unwrap();
+    let updated = lifecycle.update(target(), "old", &limits(), diff).await.unwrap();
     assert_eq!(sizes, [99, 7]);
     assert_eq!((updated.identifier.as_str(), &updated.before["Size"]), ("new", &json!(99)));
     assert_eq!(updated.after.unwrap(), json!({"Name": "new", "Size": 7}));
@@ -29,25 +29,25 @@ async fn each_resubmission_is_patched_against_a_new_read() {
 #[tokio::test(start_paused = true)]
 async fn an_empty_patch_is_not_sent() {
     let (account, lifecycle) = Account::new(|world| world.put("name", true));
-    assert!(!lifecycle.update(TARGET, "name", &limits(), |_| Some(json!([]))).await.unwrap().patched);
+    assert!(!lifecycle.update(target(), "name", &limits(), |_| Some(json!([]))).await.unwrap().patched);
     assert_eq!(account.world().calls, [Api::GetResource]);
 }
 
 #[tokio::test(start_paused = true)]
 async fn not_found_ends_a_delete_only_if_the_resource_is_gone() {
     let (account, lifecycle) = Account::new(|world| world.put("name", true));
-    lifecycle.delete(TARGET, "other", &limits()).await.unwrap();
+    lifecycle.delete(target(), "other", &limits()).await.unwrap();
     account.world().failings.push_back(failing("NotFound", false));
-    assert_eq!(lifecycle.delete(TARGET, "name", &limits()).await.unwrap_err().kind, Kind::NotFound);
+    assert_eq!(lifecycle.delete(target(), "name", &limits()).await.unwrap_err().kind, Kind::NotFound);
 }
 
 #[tokio::test(start_paused = true)]
 async fn only_not_found_means_gone() {
     let (account, lifecycle) = Account::new(|world| world.put("name", true));
-    assert_eq!(lifecycle.read(TARGET, "other", &limits().stop).await.unwrap(), None);
+    assert_eq!(lifecycle.read(target(), "other", &limits().stop).await.unwrap(), None);
     for code in ["AccessDeniedException", "TypeNotFoundException", "ThrottlingException", "GeneralServiceException"] {
         account.world().lasting.insert(Api::GetResource, Fault::Refuse(code));
-        assert_eq!(lifecycle.read(TARGET, "name", &limits().stop).await.unwrap_err().code, code);
+        assert_eq!(lifecycle.read(target(), "name", &limits().stop).await.unwrap_err().code, code);
     }
 }
 
@@ -59,7 +59,7 @@ async fn reading_again_waits_for_a_value_and_then_settles_for_the_last() {
         sleep(Duration::from_secs(1)).await;
         account.world().resources.get_mut("name").unwrap().properties["Size"] = json!(1);
     };
-    let (read, ()) = tokio::join!(lifecycle.read_until(TARGET, "name", patience, &stop, |m| m["Size"] == 1), late);
+    let (read, ()) = tokio::join!(lifecycle.read_until(target(), "name", patience, &stop, |m| m["Size"] == 1), late);
     assert_eq!(read.unwrap()["Size"], 1);
-    assert_eq!(lifecycle.read_until(TARGET, "name", patience, &stop, |_| false).await.unwrap()["Size"], 1);
+    assert_eq!(lifecycle.read_until(target(), "name", patience, &stop, |_| false).await.unwrap()["Size"], 1);
 }

@@ -38,7 +38,7 @@ impl<'a> Resource<'a> {
     }
 
     fn target(&self) -> Target<'a> {
-        Target { region: self.region, type_name: self.model.type_name.as_str() }
+        Target { region: self.region, type_name: &self.model.type_name }
     }
 
     fn subject<'s>(&'s self, id: Option<&'s str>, attributes: &'s Value) -> Subject<'s> {

@@ -47,7 +47,7 @@ pub(crate) async fn plan(
         if let Some(connection) = connection {
             connection.account_id().await?;
             let region = region.as_str().unwrap_or(connection.account.default_region());
-            let target = Target { region, type_name: model.type_name.as_str() };
+            let target = Target { region, type_name: &model.type_name };
             if review.has_misses()
                 && let Some(live) = connection.live_model(target, overrides).await
             {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use cfn_model::{Catalog, Model};
+use cfn_model::{Catalog, Model, TypeName};
 use provider::Awscc;
 use sandbox::{Action, Quirks};
 use serde_json::Value as Json;
@@ -46,7 +46,7 @@ pub struct Cli {
 
 impl Cli {
     pub async fn new(type_name: &str, quirks: Quirks, seed: u64) -> Self {
-        let model = Catalog::builtin().build(type_name).unwrap().unwrap();
+        let model = Catalog::builtin().build(&TypeName::parse(type_name).unwrap()).unwrap().unwrap();
         let (block, cloud) = (tf_schema::resource(&model).block, TestCloud::new(quirks, seed));
         let provider = launch(&cloud, Value::Null).await;
         let (ty, stored) = (block.implied_type(), Instance::default());

@@ -84,14 +84,15 @@ impl Cloud for TestCloud {
     }
 
     async fn get(&self, target: Target<'_>, identifier: &str) -> Result<Resource, CloudError> {
-        self.call(Action::Get, target, |service, context| service.get(context, target.type_name, identifier))
+        self.call(Action::Get, target, |service, context| service.get(context, target.type_name.as_str(), identifier))
             .map(resource)
     }
 
     async fn list(&self, target: Target<'_>, inputs: Option<&Json>, page: Option<&str>) -> Result<Page, CloudError> {
         let inputs = inputs.map(Json::to_string);
-        let page =
-            self.call(Action::List, target, |service, at| service.list(at, target.type_name, inputs.as_deref(), page))?;
+        let page = self.call(Action::List, target, |service, at| {
+            service.list(at, target.type_name.as_str(), inputs.as_deref(), page)
+        })?;
         Ok(Page { resources: page.resources.into_iter().map(resource).collect(), next: page.next_token })
     }
 
@@ -102,7 +103,7 @@ impl Cloud for TestCloud {
             Change::Delete { .. } => (Action::Delete, &Json::Null),
         };
         self.writes.lock().unwrap().push((action, document.clone()));
-        let (name, text, token) = (target.type_name, document.to_string(), Some(token));
+        let (name, text, token) = (target.type_name.as_str(), document.to_string(), Some(token));
         let submit = |service: &mut Service, context: Context<'_>| match change {
             Change::Create { .. } => service.create(context, name, &text, token),
             Change::Update { identifier, .. } => service.update(context, name, identifier, &text, token),
@@ -116,7 +117,7 @@ impl Cloud for TestCloud {
     }
 
     async fn describe_type(&self, target: Target<'_>) -> Result<String, CloudError> {
-        Ok(self.service().schema(target.type_name).unwrap().document.to_string())
+        Ok(self.service().schema(target.type_name.as_str()).unwrap().document.to_string())
     }
 
     async fn list_types(&self, _: &str, _: Option<&str>) -> Result<TypePage, CloudError> {

@@ -4,7 +4,7 @@
 
 use std::env;
 
-use cfn_model::{Catalog, Node};
+use cfn_model::{Catalog, Node, TypeName};
 use engine::codec;
 use fastrand::Rng;
 use sandbox::{Action, Quirks, Registry, sample};
@@ -36,8 +36,11 @@ async fn check(half: usize) {
     let (prefix, catalog) = (env::var("TYPES").unwrap_or_default(), Catalog::builtin());
     let (mut failures, mut tried, mut unsampled) = (Vec::new(), 0, 0);
     for seed in seeds.unwrap_or(0..1_u64) {
-        for (index, name) in
-            catalog.type_names().enumerate().filter(|(index, name)| index % 2 == half && name.starts_with(&prefix))
+        for (index, name) in catalog
+            .type_names()
+            .map(TypeName::as_str)
+            .enumerate()
+            .filter(|(index, name)| index % 2 == half && name.starts_with(&prefix))
         {
             if LEFT_OUT.contains(&name) {
                 continue;

@@ -1,6 +1,6 @@
 //! Whatever state, private state or an answer holds, the provider neither panics nor breaks the CLI's rules.
 
-use cfn_model::Catalog;
+use cfn_model::{Catalog, TypeName};
 use engine::{Memory, codec};
 use fastrand::Rng;
 use sandbox::{Quirks, Registry, sample};
@@ -57,7 +57,7 @@ async fn some_resource(rng: &mut Rng, names: &[&str]) -> (Cli, tf_core::Value) {
 #[tokio::test(start_paused = true)]
 async fn garbled_answers() {
     let (catalog, mut rng) = (Catalog::builtin(), Rng::with_seed(1));
-    let names: Vec<_> = catalog.type_names().collect();
+    let names: Vec<_> = catalog.type_names().map(TypeName::as_str).collect();
     for _ in 0..ROUNDS {
         let (mut cli, config) = some_resource(&mut rng, &names).await;
         let (id, mut of_reads) = (cli.stored.state.get("id").clone(), rng.fork());
@@ -70,7 +70,7 @@ async fn garbled_answers() {
 #[tokio::test(start_paused = true)]
 async fn garbled_state() {
     let (catalog, mut rng) = (Catalog::builtin(), Rng::with_seed(2));
-    let names: Vec<_> = catalog.type_names().collect();
+    let names: Vec<_> = catalog.type_names().map(TypeName::as_str).collect();
     for _ in 0..ROUNDS {
         let (mut cli, config) = some_resource(&mut rng, &names).await;
         let mut stored = json::encode(&cli.stored.state);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use cfn_model::Catalog;
+use cfn_model::{Catalog, TypeName};
 use engine::codec;
 use sandbox::{Quirks, Registry, sample};
 use serde_json::{Value as Json, json};
@@ -22,7 +22,7 @@ fn block(defaults: &[(&str, &str)], ignored: &[&str]) -> Value {
 #[tokio::test(start_paused = true)]
 async fn defaults_come_change_and_go_on_every_taggable_type() {
     let (catalog, mut failures, mut tried) = (Catalog::builtin(), BTreeMap::new(), 0);
-    for name in catalog.type_names() {
+    for name in catalog.type_names().map(TypeName::as_str) {
         let mut cli = Cli::new(name, Quirks::REALISTIC, 0).await;
         let schema = Registry::builtin().schema(name).unwrap();
         let Some(tagging) = cli.model.tagging.clone() else {

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, bail, ensure};
 use catalog::project;
-use cfn_model::{Catalog, Entry, Model};
+use cfn_model::{Catalog, Entry, Model, TypeName};
 
 use super::account::{Account, parse_region};
 use super::{progress, selection};
@@ -154,10 +154,11 @@ impl Args {
 }
 
 /// The registry name of a type that a person has named in either spelling.
-fn listable<'a>(entries: &[Entry<'a>], given: &str) -> anyhow::Result<&'a str> {
-    let is_it = |entry: &&Entry<'_>| [entry.name, entry.type_name].iter().any(|name| name.eq_ignore_ascii_case(given));
+fn listable<'a>(entries: &[Entry<'a>], given: &str) -> anyhow::Result<&'a TypeName> {
+    let is_it =
+        |entry: &&Entry<'_>| [entry.name, entry.type_name.as_str()].iter().any(|name| name.eq_ignore_ascii_case(given));
     let Some(entry) = entries.iter().find(is_it) else {
-        let names = entries.iter().flat_map(|entry| [entry.name, entry.type_name]);
+        let names = entries.iter().flat_map(|entry| [entry.name, entry.type_name.as_str()]);
         bail!("no type is called {given:?}.{} See `schemas list`", selection::suggestion(given, names));
     };
     ensure!(entry.plural_name.is_some(), "Cloud Control cannot list {}; write its import block by hand", entry.name);

@@ -33,11 +33,11 @@ mod tests {
     #[test]
     fn each_names_a_real_input_and_listable_parents() {
         let catalog = cfn_model::Catalog::builtin();
-        let model = |type_name: &str| catalog.model(type_name).unwrap().unwrap();
+        let model = |type_name: &str| catalog.model(&cfn_model::TypeName::parse(type_name).unwrap()).unwrap().unwrap();
         for exception in Exception::all() {
             assert!(!exception.reason.is_empty());
             for name in &exception.names {
-                let mut covered = catalog.type_names().filter(|it| exception.covers(it, name));
+                let mut covered = catalog.type_names().map(|it| it.as_str()).filter(|it| exception.covers(it, name));
                 assert!(covered.any(|it| model(it).list_inputs.property(name).is_some()), "{name}");
             }
             for (parent, property) in &exception.parents {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use cfn_model::naming::snake_case;
-use cfn_model::{Catalog, Entry, Field, Json, Kind, Model};
+use cfn_model::{Catalog, Entry, Field, Json, Kind, Model, TypeName};
 
 use super::exception::Exception;
 
@@ -74,7 +74,7 @@ pub struct Lineage<'a> {
     given: BTreeMap<String, Vec<String>>,
     exceptions: Vec<Exception>,
     /// A plan that is being made is `None`, so that no type becomes its own ancestor.
-    plans: RefCell<HashMap<String, Option<Rc<Plan>>>>,
+    plans: RefCell<HashMap<TypeName, Option<Rc<Plan>>>>,
 }
 
 impl<'a> Lineage<'a> {
@@ -85,13 +85,13 @@ impl<'a> Lineage<'a> {
 
     /// A type's plan, unless it is wanted as a parent of its own parent.
     pub fn plan(&self, model: &Arc<Model>) -> Option<Rc<Plan>> {
-        let type_name = model.type_name.as_str();
+        let type_name = &model.type_name;
         if let Some(known) = self.plans.borrow().get(type_name) {
             return known.clone();
         }
-        self.plans.borrow_mut().insert(type_name.into(), None);
+        self.plans.borrow_mut().insert(type_name.clone(), None);
         let plan = Some(Rc::new(self.make(model)));
-        self.plans.borrow_mut().insert(type_name.into(), plan.clone());
+        self.plans.borrow_mut().insert(type_name.clone(), plan.clone());
         plan
     }
 
@@ -164,7 +164,7 @@ impl<'a> Lineage<'a> {
         }
         if let Some(exception) = self.exception(model, input) {
             let through = |(parent, property): (&String, &Arc<str>)| {
-                self.through(&self.catalog.model(parent).ok()??, property.clone())
+                self.through(&self.catalog.model(&TypeName::parse(parent)?).ok()??, property.clone())
             };
             let members = exception.values.iter().map(|value| value.as_str().into()).collect::<Vec<_>>();
             let members = (!members.is_empty()).then_some(Source::Members(members));
@@ -186,7 +186,8 @@ impl<'a> Lineage<'a> {
         let split = |(ending, fillers): &(&str, &'static [&str])| Some((input.strip_suffix(ending)?, *fillers));
         let (stem, fillers) = REFERENCES.iter().find_map(split).filter(|(stem, _)| !stem.is_empty())?;
         let family = child.type_name.as_str().strip_suffix(child.type_name.thing())?;
-        let siblings = self.listable.iter().filter(|it| it.type_name.starts_with(family) && it.name != child.name);
+        let siblings =
+            self.listable.iter().filter(|it| it.type_name.as_str().starts_with(family) && it.name != child.name);
         let mut candidates = Vec::new();
         for sibling in siblings.filter_map(|entry| self.catalog.model(entry.type_name).ok()?) {
             let thing = sibling.type_name.thing().to_ascii_lowercase();

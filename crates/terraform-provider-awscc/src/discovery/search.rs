@@ -247,7 +247,7 @@ impl<'a> Search<'a> {
     }
 
     async fn call(&self, model: &Arc<Model>, region: &str, document: &Json, family: &Family) -> Listing {
-        let target = Target { region, type_name: model.type_name.as_str() };
+        let target = Target { region, type_name: &model.type_name };
         let inputs = document.as_object().is_some_and(|inputs| !inputs.is_empty()).then(|| document.clone());
         let results: Vec<_> =
             self.in_turn(region, Api::ListResources, self.lifecycle.list(target, inputs, &self.stop).collect()).await;
@@ -266,7 +266,7 @@ impl<'a> Search<'a> {
     }
 
     async fn read<'r>(&self, row: &'r Row) -> Result<Option<&'r Json>, Trouble> {
-        let target = Target { region: &row.region, type_name: row.model.type_name.as_str() };
+        let target = Target { region: &row.region, type_name: &row.model.type_name };
         let fetch = || async {
             let read = self.in_turn(&row.region, Api::GetResource, self.lifecycle.read(target, &row.id, &self.stop));
             Ok(read.await?.map(|resource| resource.properties))

@@ -76,9 +76,7 @@ mod tests {
     #[test]
     fn policies_are_full_fit_the_limit_and_lose_nothing() {
         let (catalog, mut needs) = (Catalog::builtin(), Needs::default());
-        for name in
-            catalog.type_names().filter(|name| name.starts_with("AWS::EC2::") || name.starts_with("AWS::Logs::"))
-        {
+        for name in catalog.type_names().filter(|name| matches!(name.service(), "EC2" | "Logs")) {
             let model = catalog.build(name).unwrap().unwrap();
             Use::ALL.into_iter().for_each(|usage| needs.add(&model, usage, None, false));
         }

@@ -51,7 +51,7 @@ pub fn write(catalog: &Catalog, directory: &Path, progress: &ProgressBar) -> any
 }
 
 fn write_type(catalog: &Catalog, entry: &Entry, directory: &Path) -> anyhow::Result<()> {
-    let model = catalog.build(entry.type_name).with_context(|| entry.type_name.to_owned())?;
+    let model = catalog.build(entry.type_name).with_context(|| entry.type_name.to_string())?;
     let Some(model) = model.map(Arc::new) else { return Ok(()) };
     for (role, path) in pages(entry) {
         let subject = Subject { model: model.clone(), role, view: None };

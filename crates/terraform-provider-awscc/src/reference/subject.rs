@@ -46,9 +46,10 @@ impl Subject {
         let name = view.map_or(name, |view| view.backing);
         let entries = catalog.entries();
         let is = |known: &str| known.eq_ignore_ascii_case(name) || known.strip_prefix("awscc_") == Some(name);
-        let singular = entries.iter().find(|entry| is(entry.name) || is(entry.type_name));
+        let singular = entries.iter().find(|entry| is(entry.name) || is(entry.type_name.as_str()));
         let Some(entry) = singular.or_else(|| entries.iter().find(|entry| entry.plural_name.is_some_and(is))) else {
-            let names = entries.iter().flat_map(|it| [Some(it.name), it.plural_name, Some(it.type_name)]).flatten();
+            let names =
+                entries.iter().flat_map(|it| [Some(it.name), it.plural_name, Some(it.type_name.as_str())]).flatten();
             let hint = nearest(name, names.chain(View::ALL.map(|view| view.name)))
                 .map(|name| format!(" Did you mean {name}?"))
                 .unwrap_or_default();
@@ -140,7 +141,7 @@ impl Subject {
 
     /// The least configuration that is valid. There is none if no value can be found that fits the schema.
     pub fn example(&self, catalog: &Catalog) -> Option<String> {
-        example::of(self, catalog.document(self.model.type_name.as_str())?)
+        example::of(self, catalog.document(&self.model.type_name)?)
     }
 
     /// An `import` block, with the form of the id.

@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
 use anyhow::{Context, Result, ensure};
-use cfn_model::Catalog;
+use cfn_model::{Catalog, TypeName};
 
 use super::judge::Judge;
 use super::module::Module;
@@ -44,7 +44,7 @@ pub fn run(catalog: &Catalog, directory: &Path) -> Result<Report> {
 struct Tracer<'a> {
     catalog: &'a Catalog,
     /// Registry names by the names of resources and data sources.
-    types: HashMap<&'a str, &'a str>,
+    types: HashMap<&'a str, &'a TypeName>,
     shapes: Shapes,
     judge: RefCell<Judge>,
     modules: RefCell<HashMap<PathBuf, Rc<Module>>>,

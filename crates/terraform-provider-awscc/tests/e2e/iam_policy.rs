@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::fs::File;
 
+use cfn_model::TypeName;
 use serde_json::{Value, json};
 use testbed::{Outcome, Workspace};
 
@@ -24,7 +25,9 @@ fn expected(calls: &[&str], handlers: &[(&str, &str)]) -> BTreeSet<String> {
     let catalog = cfn_model::Catalog::builtin();
     let declared = handlers.iter().flat_map(|(type_name, handler)| {
         let permissions =
-            catalog.document(type_name).expect("a built-in type")["handlers"][handler]["permissions"].take();
+            catalog.document(&TypeName::parse(type_name).expect("a name")).expect("a built-in type")["handlers"]
+                [handler]["permissions"]
+                .take();
         serde_json::from_value::<Vec<String>>(permissions).expect("a list of names")
     });
     calls.iter().map(|call| format!("cloudformation:{call}")).chain(declared).collect()

@@ -9,7 +9,7 @@ use std::process::ExitCode;
 use anyhow::Context;
 use catalog::project::{self, PACK_FILE};
 use catalog::{Archive, Change, Inventory};
-use cfn_model::{Catalog, DocumentError, Model, Overrides, Pack};
+use cfn_model::{Catalog, DocumentError, Model, Overrides, Pack, TypeName};
 
 use crate::commands::progress;
 
@@ -106,7 +106,7 @@ impl Side {
         Ok(Self::Alone(archive))
     }
 
-    fn type_names(&self) -> BTreeSet<&str> {
+    fn type_names(&self) -> BTreeSet<&TypeName> {
         match self {
             Self::Served(catalog) => catalog.type_names().collect(),
             Self::Alone(archive) => archive.entries().map(|entry| entry.type_name).collect(),
@@ -114,7 +114,7 @@ impl Side {
     }
 
     /// What a type's model is made from.
-    fn frames(&self, type_name: &str) -> Vec<&[u8]> {
+    fn frames(&self, type_name: &TypeName) -> Vec<&[u8]> {
         let entries = match self {
             Self::Served(it) => [it.builtin_pack().find(type_name), it.pack().and_then(|pack| pack.find(type_name))],
             Self::Alone(archive) => [archive.find(type_name), None],
@@ -122,7 +122,7 @@ impl Side {
         entries.into_iter().flatten().map(|entry| entry.frame).collect()
     }
 
-    fn inventory(&self, type_name: &str, overrides: &Overrides) -> anyhow::Result<Inventory> {
+    fn inventory(&self, type_name: &TypeName, overrides: &Overrides) -> anyhow::Result<Inventory> {
         let model = match self {
             Self::Served(catalog) => catalog.build(type_name),
             Self::Alone(archive) => {

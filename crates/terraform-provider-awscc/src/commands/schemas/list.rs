@@ -69,6 +69,6 @@ impl<'a> Row<'a> {
             Some(_) if catalog.is_extended(type_name) => "extended",
             Some(_) => "builtin",
         };
-        Self { name, type_name, plural_name, source }
+        Self { name, type_name: type_name.as_str(), plural_name, source }
     }
 }

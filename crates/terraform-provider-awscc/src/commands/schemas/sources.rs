@@ -57,13 +57,13 @@ pub async fn of_account(account: &Account) -> anyhow::Result<Archive> {
     let types = lifecycle.list_types(region, stop).await;
     let types = types.with_context(|| format!("cloudformation:ListTypes failed in {region}"))?;
     let (mut archive, bar) = (Archive::default(), progress::bar("Describing types", types.len() as u64));
-    let mut answers = stream::iter(types.iter().map(|summary| summary.type_name.as_str()))
+    let mut answers = stream::iter(types.iter().map(|summary| &summary.type_name))
         .map(|type_name| async move { (type_name, lifecycle.describe_type(Target { region, type_name }, stop).await) })
         .buffered(CONCURRENT_CALLS);
     while let Some((type_name, answer)) = answers.next().await {
         match answer {
-            Ok(text) => archive.add(type_name, under_name(type_name, &text).as_bytes())?,
-            Err(failure) => archive.left_out.push(LeftOut { name: type_name.into(), reason: failure.to_string() }),
+            Ok(text) => archive.add(type_name.as_str(), under_name(type_name.as_str(), &text).as_bytes())?,
+            Err(failure) => archive.left_out.push(LeftOut { name: type_name.to_string(), reason: failure.to_string() }),
         }
         bar.inc(1);
     }

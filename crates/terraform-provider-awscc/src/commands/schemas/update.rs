@@ -163,10 +163,10 @@ impl Report {
                     }
                 }
                 Err(Refusal::Document(DocumentError::NotProvisionable)) => {
-                    self.not_provisionable.push(entry.type_name.into());
+                    self.not_provisionable.push(entry.type_name.to_string());
                 }
                 Err(refusal) => {
-                    self.left_out.push(LeftOut { name: entry.type_name.into(), reason: refusal.to_string() })
+                    self.left_out.push(LeftOut { name: entry.type_name.to_string(), reason: refusal.to_string() })
                 }
             }
         }
