@@ -5,7 +5,7 @@ use std::time::SystemTime;
 use async_trait::async_trait;
 use aws_sdk_cloudcontrol::types::{HookProgressEvent, OperationStatus, ProgressEvent, ResourceDescription};
 use aws_sdk_cloudformation::types::{ProvisioningType, RegistryType, Visibility};
-use cfn_model::TypeName;
+use cfn_model::{Identifier, TypeName};
 use lifecycle::{
     Api, Change, Cloud, CloudError, Event, HookFailure, Kind, Page, Resource, Status, Target, TypePage, TypeSummary,
 };
@@ -26,16 +26,16 @@ impl Cloud for Session {
         self.clients.max_retries
     }
 
-    async fn get(&self, target: Target<'_>, identifier: &str) -> Result<Resource, CloudError> {
+    async fn get(&self, target: Target<'_>, identifier: &Identifier) -> Result<Resource, CloudError> {
         let request = (self.cloud_control(target.region)?.get_resource())
             .type_name(target.type_name.as_str())
-            .identifier(identifier)
+            .identifier(identifier.as_str())
             .set_role_arn(self.service_role.clone());
         let answer =
             self.send(Api::GetResource, target.region, Some(target.type_name), || request.clone().send()).await?;
         let mut description = (answer.resource_description.filter(|description| description.properties.is_some()))
             .ok_or_else(|| CloudError::new(Kind::Other, "The service's answer holds no properties."))?;
-        description.identifier.get_or_insert_with(|| identifier.to_owned());
+        description.identifier.get_or_insert_with(|| identifier.to_string());
         resource(description)
     }
 
@@ -66,9 +66,9 @@ impl Cloud for Session {
         let progress = match change {
             Change::Create { desired } => submit!(client.create_resource().desired_state(desired.to_string())),
             Change::Update { identifier, patch } => {
-                submit!(client.update_resource().identifier(identifier).patch_document(patch.to_string()))
+                submit!(client.update_resource().identifier(identifier.as_str()).patch_document(patch.to_string()))
             }
-            Change::Delete { identifier } => submit!(client.delete_resource().identifier(identifier)),
+            Change::Delete { identifier } => submit!(client.delete_resource().identifier(identifier.as_str())),
         };
         // Only a poll tells what the hooks said.
         let hooked = progress.as_ref().is_some_and(|progress| progress.hooks_request_token.is_some());
@@ -113,7 +113,8 @@ impl Cloud for Session {
 
 fn resource(description: ResourceDescription) -> Result<Resource, CloudError> {
     let malformed = |what: String| CloudError::new(Kind::Other, format!("The service returned a resource {what}."));
-    let identifier = description.identifier.ok_or_else(|| malformed("with no identifier".to_owned()))?;
+    let identifier =
+        description.identifier.map(Identifier::new).ok_or_else(|| malformed("with no identifier".to_owned()))?;
     let properties = serde_json::from_str(description.properties.as_deref().unwrap_or("{}"))
         .map_err(|error| malformed(format!("whose properties cannot be read as JSON: {error}")))?;
     match properties {
@@ -140,7 +141,7 @@ fn event(progress: Option<ProgressEvent>, hooks: Vec<HookProgressEvent>) -> Resu
     Ok(Event {
         request_token: progress.request_token.ok_or_else(empty)?,
         status,
-        identifier: progress.identifier.filter(|identifier| !identifier.is_empty()),
+        identifier: progress.identifier.filter(|identifier| !identifier.is_empty()).map(Identifier::new),
         retry_after: retry_at.and_then(|at| at.duration_since(SystemTime::now()).ok()),
         hooks: hooks.into_iter().filter_map(hook_failure).collect(),
     })

@@ -1,9 +1,9 @@
 //! Opens state that any version of hashicorp/awscc wrote. All of them call it version 1.
 
-use cfn_model::{IdentifierPart, Json, Model};
+use cfn_model::{Identifier, IdentifierPart, Json, Model, SplitIdentifier};
 use tf_core::{Type, Value};
 
-use crate::identifier::{ID, Identifier, part_in};
+use crate::identifier::{ID, part_in};
 
 /// Decodes stored attributes leniently, and rebuilds an `id` that is not today's identifier.
 pub fn upgrade(model: &Model, state_type: &Type, stored: &Json) -> Value {
@@ -20,7 +20,7 @@ pub fn upgrade(model: &Model, state_type: &Type, stored: &Json) -> Value {
     }
     if let Some(identifier) = rebuilt(model, &id, &healed) {
         state = healed;
-        state.set(ID, identifier.to_string().into());
+        state.set(ID, identifier.as_str().into());
     }
     state
 }
@@ -33,7 +33,7 @@ fn rebuilt(model: &Model, id: &str, state: &Value) -> Option<Identifier> {
         .identifier
         .iter()
         .map(|part| part_in(model, part, state).or_else(|| may_be_empty(part).then(String::new)));
-    let identifier = Identifier(parts.collect::<Option<_>>()?);
+    let identifier = SplitIdentifier(parts.collect::<Option<_>>()?);
 
     let segments: Vec<_> = id.split('|').collect();
     let is_outdated = match &model.identifier[..] {
@@ -43,5 +43,5 @@ fn rebuilt(model: &Model, id: &str, state: &Value) -> Option<Identifier> {
         }
         parts => segments.len() < parts.len() || identifier.0.iter().all(|part| segments.contains(&part.as_str())),
     };
-    (is_outdated && !id.starts_with('{') && identifier.to_string() != id).then_some(identifier)
+    (is_outdated && !id.starts_with('{') && identifier.joined().as_str() != id).then(|| identifier.joined())
 }

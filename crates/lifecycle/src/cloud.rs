@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
-use cfn_model::TypeName;
+use cfn_model::{Identifier, TypeName};
 use serde_json::Value;
 
 use crate::{CloudError, Operation};
@@ -20,7 +20,7 @@ pub trait Cloud: Send + Sync {
     fn max_retries(&self) -> u32;
 
     /// `GetResource`.
-    async fn get(&self, target: Target<'_>, identifier: &str) -> Result<Resource, CloudError>;
+    async fn get(&self, target: Target<'_>, identifier: &Identifier) -> Result<Resource, CloudError>;
 
     /// One page of `ListResources`. `inputs` are for types that are listed under a parent.
     async fn list(&self, target: Target<'_>, inputs: Option<&Value>, page: Option<&str>) -> Result<Page, CloudError>;
@@ -72,14 +72,14 @@ pub enum Change<'a> {
     /// Changes a resource.
     Update {
         /// Its primary identifier.
-        identifier: &'a str,
+        identifier: &'a Identifier,
         /// A JSON Patch.
         patch: &'a Value,
     },
     /// Removes a resource.
     Delete {
         /// Its primary identifier.
-        identifier: &'a str,
+        identifier: &'a Identifier,
     },
 }
 
@@ -106,7 +106,7 @@ impl Change<'_> {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Resource {
     /// The primary identifier, in the service's spelling.
-    pub identifier: String,
+    pub identifier: Identifier,
     /// A listing may give only some.
     pub properties: Value,
 }
@@ -144,7 +144,7 @@ pub struct Event {
     /// How far it has come.
     pub status: Status,
     /// The resource concerned. A name that the caller chose is reported whoever owns that resource.
-    pub identifier: Option<String>,
+    pub identifier: Option<Identifier>,
     /// How long the service would like to be left alone.
     pub retry_after: Option<Duration>,
     /// The hooks that refused the request or broke.

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use cfn_model::Identifier;
 use serde_json::Value;
 
 use crate::call::Bounds;
@@ -20,7 +21,7 @@ pub struct Create<'a> {
     /// The properties.
     pub desired: &'a Value,
     /// The identifier, if the configuration determines all of it.
-    pub name: Option<&'a str>,
+    pub name: Option<&'a Identifier>,
     /// Resources of this type are created one at a time in a region. The timeout starts with the turn.
     pub serial: bool,
 }
@@ -29,7 +30,7 @@ pub struct Create<'a> {
 #[derive(Debug)]
 pub struct Created {
     /// Its primary identifier.
-    pub identifier: String,
+    pub identifier: Identifier,
     /// What it reads back as. The resource belongs in state even if this failed.
     pub properties: Result<Value, Failure>,
 }
@@ -40,12 +41,12 @@ pub struct Unfinished {
     /// Why.
     pub failure: Failure,
     /// A resource that this request made.
-    pub identifier: Option<String>,
+    pub identifier: Option<Identifier>,
     /// A request to [resolve](Lifecycle::resolve) before the resource is next read or deleted. Its verdict
     /// overrules `identifier`.
     pub pending: Option<Pending>,
     /// A resource that is, or may be, in the way and cannot be shown to be ours. Never store it: suggest the import.
-    pub namesake: Option<String>,
+    pub namesake: Option<Identifier>,
 }
 
 /// The outcome of a create.
@@ -89,7 +90,7 @@ impl Lifecycle {
         target: Target<'_>,
         create: Create<'_>,
         bounds: &Bounds<'_>,
-    ) -> Result<String, Box<Unfinished>> {
+    ) -> Result<Identifier, Box<Unfinished>> {
         let mut resubmissions = Resubmissions::new();
         let mut earlier_doubt = None;
         loop {
@@ -97,7 +98,7 @@ impl Lifecycle {
             let Ending { identifier, result, retry_after } =
                 self.request(target, Change::Create { desired: create.desired }, bounds).await;
             let Err(failure) = result else {
-                return identifier.or(create.name.map(str::to_owned)).ok_or_else(|| Unfinished::empty(nameless()));
+                return identifier.or(create.name.cloned()).ok_or_else(|| Unfinished::empty(nameless()));
             };
             let mut unfinished = self.assess(target, create, name, failure, identifier, bounds.stop).await;
             // A namesake that was there before is no reason to give up; a resource that has just appeared is.
@@ -116,7 +117,7 @@ impl Lifecycle {
         }
     }
 
-    async fn check_name(&self, target: Target<'_>, name: Option<&str>, bounds: &Bounds<'_>) -> Name {
+    async fn check_name(&self, target: Target<'_>, name: Option<&Identifier>, bounds: &Bounds<'_>) -> Name {
         let Some(name) = name else { return Name::Unknown };
         match bounds.run(tokio::time::timeout(NAMESAKE_CHECK, self.find(target, name))).await {
             Ok(Ok(Ok(None))) => Name::Free,
@@ -132,20 +133,20 @@ impl Lifecycle {
         create: Create<'_>,
         name: Name,
         failure: Failure,
-        reported: Option<String>,
+        reported: Option<Identifier>,
         stop: &CancellationToken,
     ) -> Box<Unfinished> {
         let mut unfinished = Unfinished::empty(failure);
         let failure = &unfinished.failure;
         let Some(request_token) = &failure.request_token else {
             let in_the_way = failure.kind == Kind::AlreadyExists || failure.unsettled;
-            unfinished.namesake = create.name.filter(|_| in_the_way).map(str::to_owned);
+            unfinished.namesake = create.name.filter(|_| in_the_way).cloned();
             return unfinished;
         };
         let name_was_free = name == Name::Free;
         let evidence = Evidence {
             failure,
-            reported: reported.as_deref(),
+            reported: reported.as_ref(),
             name: create.name,
             name_was_free,
             just_sent: Some(create.desired),

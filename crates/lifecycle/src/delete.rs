@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use cfn_model::Identifier;
+
 use crate::call::Bounds;
 use crate::resubmit::Resubmissions;
 use crate::{Change, Failure, Kind, Lifecycle, Limits, Target};
@@ -11,7 +13,7 @@ const GONE_WITHIN: Duration = Duration::from_secs(10);
 
 impl Lifecycle {
     /// Deletes a resource. One that is already gone counts as deleted.
-    pub async fn delete(&self, target: Target<'_>, identifier: &str, limits: &Limits) -> Result<(), Failure> {
+    pub async fn delete(&self, target: Target<'_>, identifier: &Identifier, limits: &Limits) -> Result<(), Failure> {
         let bounds = Bounds::new(&limits.stop, limits.timeout);
         let mut resubmissions = Resubmissions::new();
         loop {

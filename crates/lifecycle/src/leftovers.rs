@@ -5,6 +5,7 @@
 
 use std::time::Duration;
 
+use cfn_model::Identifier;
 use serde_json::Value;
 
 use crate::resubmit::is_clash;
@@ -18,9 +19,9 @@ const LOOK_FOR_POSSIBLE: Duration = Duration::from_secs(2);
 pub(crate) struct Evidence<'a> {
     pub failure: &'a Failure,
     /// The identifier in the request's events.
-    pub reported: Option<&'a str>,
+    pub reported: Option<&'a Identifier>,
     /// The identifier that the configuration determines.
-    pub name: Option<&'a str>,
+    pub name: Option<&'a Identifier>,
     /// A read just before the request found nothing under that name.
     pub name_was_free: bool,
     /// What was sent, while the failure is fresh. Later, anyone may have taken the name since.
@@ -29,11 +30,11 @@ pub(crate) struct Evidence<'a> {
 
 pub(crate) enum Leftover {
     Nothing,
-    Ours(String),
+    Ours(Identifier),
     /// A resource that exists, and may or may not be ours.
-    Doubtful(String),
+    Doubtful(Identifier),
     /// The resource that the create clashed with, if it has a name.
-    Foreign(Option<String>),
+    Foreign(Option<Identifier>),
 }
 
 impl Lifecycle {
@@ -47,11 +48,11 @@ impl Lifecycle {
         let Evidence { failure, reported, name, name_was_free, just_sent } = evidence;
         // For a generated identifier, "already exists" in a message is about a part of the new resource.
         if failure.kind == Kind::AlreadyExists || (name.is_some() && is_clash(failure)) {
-            return Ok(Leftover::Foreign(name.or(reported).map(str::to_owned)));
+            return Ok(Leftover::Foreign(name.or(reported).cloned()));
         }
         let Some(identifier) = name.or(reported) else { return Ok(Leftover::Nothing) };
         if name.is_some() && !name_was_free {
-            return Ok(Leftover::Doubtful(identifier.to_owned()));
+            return Ok(Leftover::Doubtful(identifier.clone()));
         }
         let made = failure.kind == Kind::NotStabilized;
         let patience = if made { LOOK_FOR_LIKELY } else { LOOK_FOR_POSSIBLE };
@@ -60,7 +61,7 @@ impl Lifecycle {
             return Ok(Leftover::Nothing);
         };
         let ours = name.is_none() || made || just_sent.is_some_and(|sent| !contradicts(sent, &live));
-        Ok(if ours { Leftover::Ours(identifier.to_owned()) } else { Leftover::Doubtful(identifier.to_owned()) })
+        Ok(if ours { Leftover::Ours(identifier.clone()) } else { Leftover::Doubtful(identifier.clone()) })
     }
 }
 

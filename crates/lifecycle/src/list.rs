@@ -70,7 +70,7 @@ impl Listing {
         let fetch = || self.lifecycle.cloud.list(target, self.inputs.as_ref(), self.cursor.token.as_deref());
         let call = self.lifecycle.call(target.region, Api::ListResources, fetch);
         let page = Bounds::until_stopped(&self.stop).run(call).await??;
-        let fresh = self.cursor.advance(page.resources, page.next, |resource| &resource.identifier);
+        let fresh = self.cursor.advance(page.resources, page.next, |resource| resource.identifier.as_str());
         Ok(Some((fresh, self)))
     }
 }

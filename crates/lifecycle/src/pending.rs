@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use cfn_model::Identifier;
 use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, sleep};
 
@@ -17,14 +18,14 @@ const VISIBLE_WITHIN: Duration = Duration::from_secs(10);
 pub struct Pending {
     request_token: String,
     /// The identifier that the configuration determines.
-    name: Option<String>,
+    name: Option<Identifier>,
     /// A read just before the request found nothing under that name.
     name_was_free: bool,
 }
 
 impl Pending {
-    pub(crate) fn new(request_token: &str, name: Option<&str>, name_was_free: bool) -> Self {
-        Self { request_token: request_token.to_owned(), name: name.map(str::to_owned), name_was_free }
+    pub(crate) fn new(request_token: &str, name: Option<&Identifier>, name_was_free: bool) -> Self {
+        Self { request_token: request_token.to_owned(), name: name.cloned(), name_was_free }
     }
 
     /// The request's token, for messages.
@@ -43,14 +44,14 @@ pub enum Resolution {
         /// Why the request failed.
         failure: Failure,
         /// A resource that is, or may be, in the way. Never store it: suggest the import.
-        namesake: Option<String>,
+        namesake: Option<Identifier>,
     },
     /// It has not ended: keep state as it is.
     Running,
     /// The service has forgotten the request, which it does after seven days. An identifier already in state stands.
     Expired {
         /// The configured name, under which the resource may exist. Never store it: suggest the import.
-        namesake: Option<String>,
+        namesake: Option<Identifier>,
     },
 }
 
@@ -89,8 +90,8 @@ impl Lifecycle {
             Err(failure) => {
                 let evidence = Evidence {
                     failure: &failure,
-                    reported: ending.identifier.as_deref(),
-                    name: pending.name.as_deref(),
+                    reported: ending.identifier.as_ref(),
+                    name: pending.name.as_ref(),
                     name_was_free: pending.name_was_free,
                     just_sent: None,
                 };

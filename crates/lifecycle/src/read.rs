@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use cfn_model::Identifier;
 use serde_json::Value;
 use tokio::time::{Instant, sleep};
 
@@ -16,7 +17,7 @@ impl Lifecycle {
     pub async fn read(
         &self,
         target: Target<'_>,
-        identifier: &str,
+        identifier: &Identifier,
         stop: &CancellationToken,
     ) -> Result<Option<Resource>, Failure> {
         let read = Bounds::until_stopped(stop).run(self.find(target, identifier)).await;
@@ -27,7 +28,7 @@ impl Lifecycle {
     pub async fn read_until(
         &self,
         target: Target<'_>,
-        identifier: &str,
+        identifier: &Identifier,
         patience: Duration,
         stop: &CancellationToken,
         shown: impl FnMut(&Value) -> bool + Send,
@@ -46,7 +47,11 @@ impl Lifecycle {
         Bounds::until_stopped(stop).run(call).await.flatten().map_err(|error| error.during(Operation::Describe))
     }
 
-    pub(crate) async fn find(&self, target: Target<'_>, identifier: &str) -> Result<Option<Resource>, CloudError> {
+    pub(crate) async fn find(
+        &self,
+        target: Target<'_>,
+        identifier: &Identifier,
+    ) -> Result<Option<Resource>, CloudError> {
         match self.call(target.region, Api::GetResource, || self.cloud.get(target, identifier)).await {
             Ok(resource) => Ok(Some(resource)),
             Err(error) if error.kind == Kind::NotFound => Ok(None),
@@ -58,7 +63,7 @@ impl Lifecycle {
     pub(crate) async fn watch(
         &self,
         target: Target<'_>,
-        identifier: &str,
+        identifier: &Identifier,
         patience: Duration,
         stop: &CancellationToken,
         mut settled: impl FnMut(Option<&Value>) -> bool + Send,

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use cfn_model::Identifier;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 use uuid::Uuid;
 
@@ -18,7 +19,7 @@ const RECOVERY: Duration = Duration::from_secs(4);
 /// What became of a request, as far as it could be followed.
 pub(crate) struct Ending {
     /// The last identifier that any of its events gave.
-    pub identifier: Option<String>,
+    pub identifier: Option<Identifier>,
     pub result: Result<(), Failure>,
     pub retry_after: Option<Duration>,
 }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
+use cfn_model::Identifier;
 use tokio::sync::{Mutex as Queue, OwnedMutexGuard};
 
 use crate::Target;
@@ -12,9 +13,13 @@ pub(crate) struct Turns(Mutex<HashMap<[String; 3], Weak<Queue<()>>>>);
 
 impl Turns {
     /// Waits for the turn of one name of a type, or with no name, of the whole type.
-    pub async fn take(&self, target: Target<'_>, name: Option<&str>) -> OwnedMutexGuard<()> {
+    pub async fn take(&self, target: Target<'_>, name: Option<&Identifier>) -> OwnedMutexGuard<()> {
         // Many services ignore the case of names.
-        let key = [target.region.to_owned(), target.type_name.to_string(), name.unwrap_or_default().to_lowercase()];
+        let key = [
+            target.region.to_owned(),
+            target.type_name.to_string(),
+            name.map_or("", Identifier::as_str).to_lowercase(),
+        ];
         let queue = {
             let mut queues = self.0.lock().unwrap_or_else(PoisonError::into_inner);
             queues.retain(|_, queue| queue.strong_count() > 0);

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use cfn_model::Identifier;
 use serde_json::Value;
 
 use crate::call::Bounds;
@@ -16,7 +17,7 @@ const STILL_THERE: Duration = Duration::from_secs(2);
 #[derive(Debug)]
 pub struct Updated {
     /// The primary identifier, which an update can change.
-    pub identifier: String,
+    pub identifier: Identifier,
     /// The read before anything was sent.
     pub before: Value,
     /// The read afterwards. The update has happened even if this failed.
@@ -32,7 +33,7 @@ impl Lifecycle {
     pub async fn update(
         &self,
         target: Target<'_>,
-        identifier: &str,
+        identifier: &Identifier,
         limits: &Limits,
         mut diff: impl FnMut(&Value) -> Option<Value> + Send,
     ) -> Result<Updated, Failure> {
@@ -45,12 +46,12 @@ impl Lifecycle {
             // The service never finishes an empty patch.
             let Some(patch) = diff(&live).filter(|patch| patch.as_array().is_none_or(|steps| !steps.is_empty())) else {
                 let (patched, before) = (first_read.is_some(), first_read.unwrap_or_else(|| live.clone()));
-                return Ok(Updated { identifier: identifier.to_owned(), before, after: Ok(live), patched });
+                return Ok(Updated { identifier: identifier.clone(), before, after: Ok(live), patched });
             };
             let before = first_read.unwrap_or(live);
             let ending = self.request(target, Change::Update { identifier, patch: &patch }, &bounds).await;
             let Err(failure) = ending.result else {
-                let identifier = ending.identifier.unwrap_or_else(|| identifier.to_owned());
+                let identifier = ending.identifier.unwrap_or_else(|| identifier.clone());
                 let after = self.read_until(target, &identifier, VISIBLE_WITHIN, &limits.stop, |_| true).await;
                 return Ok(Updated { identifier, before, after, patched: true });
             };

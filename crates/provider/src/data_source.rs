@@ -1,6 +1,6 @@
 //! The data source that reads one resource.
 
-use cfn_model::Model;
+use cfn_model::{Identifier, Model};
 use engine::codec;
 use engine::identifier::{self, ID};
 use lifecycle::Target;
@@ -10,12 +10,12 @@ use crate::account::Connection;
 use crate::failure::Subject;
 
 pub(crate) fn validate(model: &Model, config: &Value) -> Option<Diagnostic> {
-    identifier::check(model, config.get(ID).as_str()?).err().map(|error| error.at(Path::of(ID)))
+    identifier::check(model, &identifier::stored(config)?).err().map(|error| error.at(Path::of(ID)))
 }
 
 pub(crate) async fn read(connection: &Connection, model: &Model, config: &Value) -> Result<Value, Diagnostic> {
     let region = config.get(model.region_attribute()).as_str().unwrap_or(connection.account.default_region());
-    let id = config.get(ID).as_str().unwrap_or_default();
+    let id = &Identifier::new(config.get(ID).as_str().unwrap_or_default());
     let target = Target { region, type_name: &model.type_name };
     let read = connection.lifecycle.read(target, id, &connection.stop).await;
     let subject = Subject { model, region, id: Some(id), attributes: Value::NULL };
@@ -28,7 +28,7 @@ pub(crate) async fn read(connection: &Connection, model: &Model, config: &Value)
     };
     connection.tags.hide_ignored(model, &mut resource.properties);
     let mut state = codec::attributes(&model.root, &resource.properties);
-    state.set(ID, id.into());
+    state.set(ID, id.as_str().into());
     state.set(model.region_attribute(), region.into());
     Ok(state)
 }

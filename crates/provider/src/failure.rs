@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use cfn_model::Model;
+use cfn_model::{Identifier, Model};
 use engine::explain::{attributes_named, list, redact};
 use lifecycle::{Failure, Kind, Operation};
 use tf_core::{Diagnostic, Step, Value};
@@ -12,7 +12,7 @@ use tf_core::{Diagnostic, Step, Value};
 pub(crate) struct Subject<'a> {
     pub model: &'a Model,
     pub region: &'a str,
-    pub id: Option<&'a str>,
+    pub id: Option<&'a Identifier>,
     /// The attributes, whose secrets AWS's message may quote.
     pub attributes: &'a Value,
 }

@@ -1,7 +1,7 @@
 //! The `filter` blocks of plural data sources and list resources.
 
-use cfn_model::{Field, Json, Model, Node};
-use engine::identifier::{ID, Identifier};
+use cfn_model::{Field, Identifier, Json, Model, Node};
+use engine::identifier::ID;
 use engine::validate::nearest;
 use engine::{scalar_text, tags_in};
 use tf_core::{Diagnostic, Value};
@@ -45,20 +45,18 @@ impl Filter {
     }
 
     /// Decides from the identifier alone, where that is enough.
-    pub fn admits_identifier(&self, model: &Model, id: &str) -> Option<bool> {
+    pub fn admits_identifier(&self, model: &Model, id: &Identifier) -> Option<bool> {
         match &self.subject {
-            Subject::Id => Some(self.accepts(id)),
-            Subject::Part(index, _) => {
-                Some(self.accepts(Identifier::of_resource(model, id, Value::NULL)?.0.get(*index)?))
-            }
+            Subject::Id => Some(self.accepts(id.as_str())),
+            Subject::Part(index, _) => Some(self.accepts(id.split(model)?.0.get(*index)?)),
             _ => None,
         }
     }
 
     /// Decides from a read.
-    pub fn admits(&self, model: &Model, id: &str, properties: &Json) -> bool {
+    pub fn admits(&self, model: &Model, id: &Identifier, properties: &Json) -> bool {
         match &self.subject {
-            Subject::Id => self.accepts(id),
+            Subject::Id => self.accepts(id.as_str()),
             Subject::Part(_, path) | Subject::Properties(path) => self.is_met_in(properties, path),
             Subject::Tag(key) => tags_in(model, properties).get(key).is_some_and(|value| self.accepts(value)),
         }

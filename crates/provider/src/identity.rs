@@ -1,7 +1,7 @@
 //! A resource's identity: the parts of its identifier, its account and its region.
 
-use cfn_model::Model;
-use engine::identifier::{ID, Identifier};
+use cfn_model::{Identifier, Model, SplitIdentifier};
+use engine::identifier::{self, ID};
 use tf_core::{Diagnostic, Value};
 
 const ACCOUNT: &str = "account_id";
@@ -9,8 +9,8 @@ const REGION: &str = "region";
 
 /// The identity of a resource that has an `id`; null for one that has none yet.
 pub(crate) fn of(model: &Model, state: &Value, account: &str, region: &str) -> Value {
-    let Some(id) = state.get(ID).as_str() else { return Value::Null };
-    let parts = Identifier::of_resource(model, id, state).or_else(|| Identifier::in_attributes(model, state));
+    let Some(id) = identifier::stored(state) else { return Value::Null };
+    let parts = identifier::split(model, &id, state).or_else(|| identifier::in_attributes(model, state));
     let mut identity =
         Value::object([(ACCOUNT, account.into()), (REGION, model.identity_has_region.then_some(region).into())]);
     if let Some(name) = &model.former_identity {
@@ -19,7 +19,8 @@ pub(crate) fn of(model: &Model, state: &Value, account: &str, region: &str) -> V
     }
     for (index, part) in model.identifier.iter().enumerate() {
         // hashicorp/awscc stores the whole identifier for a part called `id`, and refuses state that has another.
-        let text = if part.identity == ID { Some(id) } else { parts.as_ref().map(|parts| parts.0[index].as_str()) };
+        let text =
+            if part.identity == ID { Some(id.as_str()) } else { parts.as_ref().map(|parts| parts.0[index].as_str()) };
         identity.set(part.identity.as_str(), text.unwrap_or_default().into());
     }
     identity
@@ -48,7 +49,7 @@ pub(crate) fn searched_by(model: &Model) -> Option<&str> {
 }
 
 /// What Cloud Control is given for an identity that holds the identifier.
-pub(crate) fn identifier(model: &Model, identity: &Value) -> Result<String, Diagnostic> {
+pub(crate) fn identifier(model: &Model, identity: &Value) -> Result<Identifier, Diagnostic> {
     let text = |name: &str| {
         let missing =
             || Diagnostic::error("Invalid identity", format!("The identity of {} needs `{name}`.", model.name));
@@ -56,8 +57,8 @@ pub(crate) fn identifier(model: &Model, identity: &Value) -> Result<String, Diag
     };
     let is_whole = |id: &&str| model.former_identity.is_some() || id.split('|').count() >= model.identifier.len();
     if let Some(id) = identity.get(ID).as_str().filter(is_whole) {
-        return Ok(id.into());
+        return Ok(Identifier::new(id));
     }
-    Ok(Identifier(model.identifier.iter().map(|part| text(&part.identity)).collect::<Result<_, _>>()?)
+    Ok(SplitIdentifier(model.identifier.iter().map(|part| text(&part.identity)).collect::<Result<_, _>>()?)
         .on_the_wire(model))
 }

@@ -1,6 +1,6 @@
 //! Plural data sources and list resources, which take the same arguments.
 
-use cfn_model::{Json, Model};
+use cfn_model::{Identifier, Json, Model};
 use engine::identifier::{self, ID};
 use engine::refresh::refresh;
 use engine::{Live, Memory, Origin, Prior, codec};
@@ -34,7 +34,7 @@ pub(crate) async fn read_data_source(
     config: Value,
 ) -> Result<Value, Diagnostic> {
     let search = Search::new(connection, model, &config)?;
-    let ids: Vec<_> = search.run(false).map_ok(|found| Value::from(found.identifier)).try_collect().await?;
+    let ids: Vec<_> = search.run(false).map_ok(|found| Value::from(found.identifier.as_str())).try_collect().await?;
     let mut state = config.clone();
     state.set("ids", Value::List(ids));
     state.set(ID, search.target.region.into());
@@ -58,7 +58,7 @@ pub(crate) async fn list(
         let identity = identity::of(model, &state, &account, region);
         listing
             .send(Listed {
-                display_name: identifier,
+                display_name: identifier.to_string(),
                 identity,
                 state: if request.include_state { state } else { Value::Null },
             })
@@ -74,7 +74,7 @@ pub(crate) async fn find_one(
     region: Option<&str>,
     name: &str,
     value: &Value,
-) -> Result<String, Diagnostic> {
+) -> Result<Identifier, Diagnostic> {
     let filter = Value::object([("name", name.into()), ("values", Value::List(vec![value.clone()]))]);
     let config = Value::object([("filter", Value::List(vec![filter])), (model.region_attribute(), region.into())]);
     let found: Vec<_> = Search::new(connection, model, &config)?.run(false).try_collect().await?;
@@ -122,7 +122,7 @@ impl<'a> Search<'a> {
 
     async fn examine(&self, listed: Resource, wants_properties: bool) -> Result<Option<Resource>, Diagnostic> {
         let Self { connection, model, target, filters, .. } = self;
-        let id = listed.identifier.as_str();
+        let id = &listed.identifier;
         let verdicts: Vec<_> = filters.iter().map(|filter| filter.admits_identifier(model, id)).collect();
         if verdicts.contains(&Some(false)) {
             return Ok(None);
@@ -141,7 +141,7 @@ impl<'a> Search<'a> {
                 .zip(&verdicts)
                 .all(|(filter, verdict)| verdict.is_some() || filter.admits(model, id, &found.properties))
         };
-        Ok(found.filter(passes).map(|found| Resource { identifier: id.into(), ..found }))
+        Ok(found.filter(passes).map(|found| Resource { identifier: id.clone(), ..found }))
     }
 
     fn list_error(&self, failure: &Failure) -> Diagnostic {

@@ -2,7 +2,7 @@
 //!
 //! It is never part of the backing type's state or of an update's plan, so no update can put it in place of a live policy.
 
-use engine::identifier::is_region;
+use cfn_model::identifier::is_region;
 use serde_json::json;
 use tf_core::{Diagnostic, Path, Value};
 

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use cfn_model::TypeName;
+use cfn_model::{Identifier, TypeName};
 use cloud_control::{Settings, with_user_agents};
 use lifecycle::{CancellationToken, Cloud, Create, Kind, Lifecycle, Limits};
 use serde_json::json;
@@ -53,7 +53,7 @@ async fn errors_are_classified() {
         (200, json!({"ResourceDescription": {"Properties": "[".repeat(100_000)}}).to_string(), Kind::Other),
     ] {
         mock.answer("GetResource", status, &body);
-        assert_eq!(session.get(target(), "id").await.unwrap_err().kind, kind, "{status} {body:.80}");
+        assert_eq!(session.get(target(), &Identifier::new("id")).await.unwrap_err().kind, kind, "{status} {body:.80}");
     }
 }
 
@@ -74,12 +74,12 @@ async fn a_failure_carries_its_hooks_and_a_cancellation_is_no_success() {
     let mut failed = progress("FAILED");
     failed["HooksProgressEvent"] = json!([hook("WARN", "untidy"), hook("FAIL", "forbidden")]);
     mock.answer("GetResourceRequestStatus", 200, failed);
-    let failure = lifecycle.delete(target(), "id", &limits()).await.unwrap_err();
+    let failure = lifecycle.delete(target(), &Identifier::new("id"), &limits()).await.unwrap_err();
     assert_eq!(Vec::from_iter(failure.hooks.iter().map(|hook| hook.message.as_str())), ["forbidden"]);
     assert_eq!(failure.request_token.as_deref(), Some("request"));
 
     mock.answer("GetResourceRequestStatus", 200, progress("CANCEL_COMPLETE"));
-    assert_eq!(lifecycle.delete(target(), "id", &limits()).await.unwrap_err().kind, Kind::Cancelled);
+    assert_eq!(lifecycle.delete(target(), &Identifier::new("id"), &limits()).await.unwrap_err().kind, Kind::Cancelled);
 }
 
 #[tokio::test]
@@ -101,9 +101,10 @@ async fn types_of_both_kinds_of_provisioning_are_listed() {
 async fn each_call_is_signed_for_its_region_which_must_be_a_name() {
     let mock = Mock::start().await;
     let session = mock.connect(Settings::default(), &KEYS).await.unwrap();
-    session.get(lifecycle::Target { region: "eu-west-3", ..target() }, "id").await.unwrap();
+    let id = Identifier::new("id");
+    session.get(lifecycle::Target { region: "eu-west-3", ..target() }, &id).await.unwrap();
     assert_eq!(mock.last("GetResource").signer().1, "eu-west-3");
-    let refused = session.get(lifecycle::Target { region: "eu west/3", ..target() }, "id").await.unwrap_err();
+    let refused = session.get(lifecycle::Target { region: "eu west/3", ..target() }, &id).await.unwrap_err();
     assert_eq!((refused.kind, mock.calls("GetResource").len()), (Kind::Invalid, 1));
 }
 

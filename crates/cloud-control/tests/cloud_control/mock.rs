@@ -5,7 +5,7 @@ use std::convert::Infallible;
 use std::sync::{Arc, LazyLock, Mutex};
 
 use bytes::Bytes;
-use cfn_model::TypeName;
+use cfn_model::{Identifier, TypeName};
 use cloud_control::{Environment, Session, Settings, SettingsError};
 use http_body_util::{BodyExt, Full};
 use hyper::body::Incoming;
@@ -152,7 +152,7 @@ impl Mock {
 }
 
 pub async fn read(session: &Arc<Session>) -> Result<Option<Resource>, Failure> {
-    Lifecycle::new(session.clone()).read(target(), "id", &CancellationToken::new()).await
+    Lifecycle::new(session.clone()).read(target(), &Identifier::new("id"), &CancellationToken::new()).await
 }
 
 pub fn xml(operation: &str, result: &str) -> String {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use cfn_model::Identifier;
 use cloud_control::{Endpoints, Role, Settings};
 use lifecycle::{Cloud, Kind};
 use rcgen::{BasicConstraints, CertificateParams, IsCa, KeyPair};
@@ -102,9 +103,10 @@ async fn a_refused_connection_sent_nothing_and_a_dropped_one_may_have() {
     let url = format!("http://{}", socket.local_addr().unwrap());
     let variables = [KEYS[0], KEYS[1], ("AWS_ENDPOINT_URL_CLOUDCONTROL", &url)];
     let session = mock.connect(Settings::default(), &variables).await.unwrap();
-    assert_eq!(session.get(target(), "id").await.unwrap_err().kind, Kind::Unreachable);
+    assert_eq!(session.get(target(), &Identifier::new("id")).await.unwrap_err().kind, Kind::Unreachable);
 
     let listener = socket.listen(1).unwrap();
     let hang_up = async { listener.accept().await.unwrap().0.readable().await.unwrap() };
-    assert_eq!(tokio::join!(session.get(target(), "id"), hang_up).0.unwrap_err().kind, Kind::NoAnswer);
+    let id = Identifier::new("id");
+    assert_eq!(tokio::join!(session.get(target(), &id), hang_up).0.unwrap_err().kind, Kind::NoAnswer);
 }

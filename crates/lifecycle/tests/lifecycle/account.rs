@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock, Mutex, MutexGuard};
 use std::time::Duration;
 
 use async_trait::async_trait;
-use cfn_model::TypeName;
+use cfn_model::{Identifier, TypeName};
 use lifecycle::{
     Api, CancellationToken, Change, Cloud, CloudError, Event, Kind, Lifecycle, Limits, Page, Resource, Status, Target,
     TypePage,
@@ -21,6 +21,10 @@ pub fn target() -> Target<'static> {
 
 /// A call takes this long to arrive, and its answer as long again.
 pub const LATENCY: Duration = Duration::from_millis(10);
+
+pub fn id(text: &str) -> Identifier {
+    Identifier::new(text)
+}
 
 pub fn limits() -> Limits {
     Limits { timeout: Duration::from_secs(7200), stop: CancellationToken::new() }
@@ -60,7 +64,7 @@ pub struct Stored {
 
 #[derive(Default)]
 pub struct World {
-    pub resources: BTreeMap<String, Stored>,
+    pub resources: BTreeMap<Identifier, Stored>,
     pub calls: Vec<Api>,
     /// By the call's position.
     pub faults: HashMap<usize, Fault>,
@@ -105,10 +109,10 @@ impl Account {
 
 impl World {
     pub fn put(&mut self, name: &str, ours: bool) {
-        self.resources.entry(name.to_owned()).or_insert(Stored { properties: json!({"Name": name, "Size": 99}), ours });
+        self.resources.entry(id(name)).or_insert(Stored { properties: json!({"Name": name, "Size": 99}), ours });
     }
 
-    pub fn ours(&self) -> Vec<String> {
+    pub fn ours(&self) -> Vec<Identifier> {
         self.resources.iter().filter(|(_, stored)| stored.ours).map(|(name, _)| name.clone()).collect()
     }
 
@@ -154,11 +158,11 @@ impl World {
         Ok(Event { status: Status::Running, identifier: None, ..self.event(&request_token)? })
     }
 
-    fn apply(&mut self, change: Change<'_>, failure: Option<Failing>) -> (Option<String>, Option<Failing>) {
+    fn apply(&mut self, change: Change<'_>, failure: Option<Failing>) -> (Option<Identifier>, Option<Failing>) {
         match change {
             Change::Create { desired } => {
                 let generated = format!("generated-{}", self.requests.len());
-                let identifier = desired["Name"].as_str().map_or(generated, str::to_owned);
+                let identifier = id(desired["Name"].as_str().unwrap_or(&generated));
                 if failure.is_some_and(|failure| !failure.leaves_resource) {
                     return (Some(identifier), failure);
                 }
@@ -173,7 +177,7 @@ impl World {
             Change::Update { identifier, patch } => {
                 let mut stored = self.resources.remove(identifier).unwrap();
                 stored.properties[&patch[0]["path"].as_str().unwrap()[1..]] = patch[0]["value"].clone();
-                let name = stored.properties["Name"].as_str().unwrap().to_owned();
+                let name = id(stored.properties["Name"].as_str().unwrap());
                 self.resources.insert(name.clone(), stored);
                 (Some(name), None)
             }
@@ -194,12 +198,12 @@ impl Cloud for Account {
         25
     }
 
-    async fn get(&self, _: Target<'_>, identifier: &str) -> Result<Resource, CloudError> {
+    async fn get(&self, _: Target<'_>, identifier: &Identifier) -> Result<Resource, CloudError> {
         let read = |world: &mut World| {
             let stored = world.resources.get(identifier).filter(|_| world.hidden_for == 0);
             world.hidden_for = world.hidden_for.saturating_sub(1);
             let stored = stored.ok_or_else(|| CloudError::from_aws("ResourceNotFoundException", "not found"))?;
-            Ok(Resource { identifier: identifier.to_owned(), properties: stored.properties.clone() })
+            Ok(Resource { identifier: identifier.clone(), properties: stored.properties.clone() })
         };
         self.serve(Api::GetResource, read).await
     }
@@ -208,7 +212,7 @@ impl Cloud for Account {
     async fn list(&self, _: Target<'_>, _: Option<&Value>, page: Option<&str>) -> Result<Page, CloudError> {
         let list = |world: &mut World| {
             let (names, next) = &world.pages[page.map_or(0, |token| token.parse().unwrap())];
-            let resources = names.iter().map(|name| Resource { identifier: name.to_string(), properties: json!({}) });
+            let resources = names.iter().map(|name| Resource { identifier: id(name), properties: json!({}) });
             Ok(Page { resources: resources.collect(), next: next.map(str::to_owned) })
         };
         self.serve(Api::ListResources, list).await

@@ -6,10 +6,16 @@ use lifecycle::{Api, Create, Creation, Kind, Lifecycle, Limits, Resolution};
 use serde_json::json;
 use tokio::time::{Instant, sleep};
 
-use crate::account::{Account, Failing, Fault, failing, limits, target};
+use crate::account::{Account, Failing, Fault, failing, id, limits, target};
 
 pub async fn create(lifecycle: &Lifecycle, name: Option<&str>, limits: &Limits) -> Creation {
-    lifecycle.create(target(), Create { desired: &json!({"Name": name, "Size": 1}), name, serial: false }, limits).await
+    lifecycle
+        .create(
+            target(),
+            Create { desired: &json!({"Name": name, "Size": 1}), name: name.map(id).as_ref(), serial: false },
+            limits,
+        )
+        .await
 }
 
 fn saying(code: &'static str, message: &'static str) -> Failing {
@@ -68,7 +74,7 @@ async fn a_clash_under_another_code_is_still_a_clash() {
     });
     let unfinished = create(&lifecycle, Some("name"), &limits()).await.unwrap_err();
     assert_eq!(unfinished.failure.kind, Kind::AlreadyExists);
-    assert_eq!((unfinished.identifier, unfinished.namesake.as_deref()), (None, Some("name")));
+    assert_eq!((unfinished.identifier, unfinished.namesake), (None, Some(id("name"))));
 }
 
 #[tokio::test(start_paused = true)]
@@ -99,7 +105,7 @@ async fn a_timed_out_create_is_running_then_ours_then_forgotten() {
     let resolve = async |timeout| lifecycle.resolve(target(), &pending, &seconds(timeout)).await;
 
     assert!(matches!(resolve(0).await, Ok(Resolution::Running)));
-    assert!(matches!(resolve(600).await, Ok(Resolution::Ours(created)) if created.identifier == "name"));
+    assert!(matches!(resolve(600).await, Ok(Resolution::Ours(created)) if created.identifier == id("name")));
     account.world().requests.clear();
     assert!(matches!(resolve(0).await, Ok(Resolution::Expired { namesake: Some(_) })));
     account.world().lasting.insert(Api::GetResourceRequestStatus, Fault::Refuse("AccessDeniedException"));

@@ -10,7 +10,8 @@ async fn check(pages: &[(&[&'static str], Option<&'static str>)], expected: &str
         world.faults.insert(1, Fault::Refuse("ThrottlingException"));
     });
     let items = lifecycle.list(target(), None, &limits().stop);
-    let names: Vec<_> = items.map(|item| item.map_or("error".to_owned(), |found| found.identifier)).collect().await;
+    let names: Vec<_> =
+        items.map(|item| item.map_or("error".to_owned(), |found| found.identifier.to_string())).collect().await;
     assert_eq!(names.join(" "), expected);
 }
 

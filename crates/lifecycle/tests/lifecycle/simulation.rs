@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
+use cfn_model::Identifier;
 use lifecycle::{Create, Kind, Lifecycle, Limits, Pending, Resolution};
 use serde_json::json;
 use tokio::time::{Instant, sleep};
 
-use crate::account::{Account, Failing, Fault, World, failing, limits, target};
+use crate::account::{Account, Failing, Fault, World, failing, id, limits, target};
 
 const FAULTS: [Fault; 10] = [
     Fault::Refuse("ThrottlingException"),
@@ -81,7 +82,7 @@ impl Case {
 }
 
 /// What a later refresh stores, and the name that it warns of.
-async fn refresh(lifecycle: &Lifecycle, pending: &Pending) -> (Option<String>, Option<String>) {
+async fn refresh(lifecycle: &Lifecycle, pending: &Pending) -> (Option<Identifier>, Option<Identifier>) {
     let pending = serde_json::from_str(&serde_json::to_string(pending).unwrap()).unwrap();
     match lifecycle.resolve(target(), &pending, &limits()).await.unwrap() {
         Resolution::Ours(created) => (Some(created.identifier), None),
@@ -99,7 +100,8 @@ async fn no_create_loses_doubles_or_steals_a_resource() {
             account.world().put("name", false);
         }
         let desired = if case.named { json!({"Name": "name", "Size": 1}) } else { json!({"Size": 1}) };
-        let create = Create { desired: &desired, name: case.named.then_some("name"), serial: false };
+        let name = case.named.then(|| id("name"));
+        let create = Create { desired: &desired, name: name.as_ref(), serial: false };
         let stop = limits.stop.clone();
         let stopped = tokio::spawn(async move { (stop.cancelled().await, Instant::now()).1 });
         let outcome = lifecycle.create(target(), create, &limits).await;
@@ -142,11 +144,11 @@ async fn an_update_or_delete_reports_what_happened() {
         let limits = case.prepare(&mut account.world());
         let result = if case.named {
             let diff = |live: &serde_json::Value| (live["Size"] != 1).then(|| json!([{"path": "/Size", "value": 1}]));
-            lifecycle.update(target(), "ours", &limits, diff).await.map(drop)
+            lifecycle.update(target(), &id("ours"), &limits, diff).await.map(drop)
         } else {
-            lifecycle.delete(target(), "ours", &limits).await
+            lifecycle.delete(target(), &id("ours"), &limits).await
         };
-        let happened = account.world().resources.get("ours").is_none_or(|stored| stored.properties["Size"] == 1);
+        let happened = account.world().resources.get(&id("ours")).is_none_or(|stored| stored.properties["Size"] == 1);
         match result {
             Ok(()) => assert!(happened, "false success: {case:?}"),
             Err(failure) => {

@@ -6,7 +6,7 @@ use lifecycle::{Api, Kind};
 use serde_json::json;
 use tokio::time::sleep;
 
-use crate::account::{Account, Fault, failing, limits, target};
+use crate::account::{Account, Fault, failing, id, limits, target};
 
 #[tokio::test(start_paused = true)]
 async fn each_resubmission_is_patched_against_a_new_read() {
@@ -17,10 +17,10 @@ async fn each_resubmission_is_patched_against_a_new_read() {
     let mut sizes = Vec::new();
     let diff = |live: &serde_json::Value| {
         sizes.push(live["Size"].clone());
-        account.world().resources.get_mut("old").unwrap().properties["Size"] = json!(7);
+        account.world().resources.get_mut(&id("old")).unwrap().properties["Size"] = json!(7);
         Some(json!([{"path": "/Name", "value": "new"}]))
     };
-    let updated = lifecycle.update(target(), "old", &limits(), diff).await.unwrap();
+    let updated = lifecycle.update(target(), &id("old"), &limits(), diff).await.unwrap();
     assert_eq!(sizes, [99, 7]);
     assert_eq!((updated.identifier.as_str(), &updated.before["Size"]), ("new", &json!(99)));
     assert_eq!(updated.after.unwrap(), json!({"Name": "new", "Size": 7}));
@@ -29,37 +29,37 @@ async fn each_resubmission_is_patched_against_a_new_read() {
 #[tokio::test(start_paused = true)]
 async fn an_empty_patch_is_not_sent() {
     let (account, lifecycle) = Account::new(|world| world.put("name", true));
-    assert!(!lifecycle.update(target(), "name", &limits(), |_| Some(json!([]))).await.unwrap().patched);
+    assert!(!lifecycle.update(target(), &id("name"), &limits(), |_| Some(json!([]))).await.unwrap().patched);
     assert_eq!(account.world().calls, [Api::GetResource]);
 }
 
 #[tokio::test(start_paused = true)]
 async fn not_found_ends_a_delete_only_if_the_resource_is_gone() {
     let (account, lifecycle) = Account::new(|world| world.put("name", true));
-    lifecycle.delete(target(), "other", &limits()).await.unwrap();
+    lifecycle.delete(target(), &id("other"), &limits()).await.unwrap();
     account.world().failings.push_back(failing("NotFound", false));
-    assert_eq!(lifecycle.delete(target(), "name", &limits()).await.unwrap_err().kind, Kind::NotFound);
+    assert_eq!(lifecycle.delete(target(), &id("name"), &limits()).await.unwrap_err().kind, Kind::NotFound);
 }
 
 #[tokio::test(start_paused = true)]
 async fn only_not_found_means_gone() {
     let (account, lifecycle) = Account::new(|world| world.put("name", true));
-    assert_eq!(lifecycle.read(target(), "other", &limits().stop).await.unwrap(), None);
+    assert_eq!(lifecycle.read(target(), &id("other"), &limits().stop).await.unwrap(), None);
     for code in ["AccessDeniedException", "TypeNotFoundException", "ThrottlingException", "GeneralServiceException"] {
         account.world().lasting.insert(Api::GetResource, Fault::Refuse(code));
-        assert_eq!(lifecycle.read(target(), "name", &limits().stop).await.unwrap_err().code, code);
+        assert_eq!(lifecycle.read(target(), &id("name"), &limits().stop).await.unwrap_err().code, code);
     }
 }
 
 #[tokio::test(start_paused = true)]
 async fn reading_again_waits_for_a_value_and_then_settles_for_the_last() {
     let (account, lifecycle) = Account::new(|world| world.put("name", true));
-    let (stop, patience) = (limits().stop, Duration::from_secs(5));
+    let (name, stop, patience) = (id("name"), limits().stop, Duration::from_secs(5));
     let late = async {
         sleep(Duration::from_secs(1)).await;
-        account.world().resources.get_mut("name").unwrap().properties["Size"] = json!(1);
+        account.world().resources.get_mut(&id("name")).unwrap().properties["Size"] = json!(1);
     };
-    let (read, ()) = tokio::join!(lifecycle.read_until(target(), "name", patience, &stop, |m| m["Size"] == 1), late);
+    let (read, ()) = tokio::join!(lifecycle.read_until(target(), &name, patience, &stop, |m| m["Size"] == 1), late);
     assert_eq!(read.unwrap()["Size"], 1);
-    assert_eq!(lifecycle.read_until(target(), "name", patience, &stop, |_| false).await.unwrap()["Size"], 1);
+    assert_eq!(lifecycle.read_until(target(), &name, patience, &stop, |_| false).await.unwrap()["Size"], 1);
 }

@@ -1,8 +1,8 @@
 //! Answers a `moved` block from another type. The provider may not be configured, so nothing is asked of AWS.
 
 use aws_compat::moves::{self, Moved};
+use cfn_model::identifier::is_region;
 use cfn_model::{Arn, Catalog, Model};
-use engine::identifier::is_region;
 use engine::{Memory, Origin, TagPolicy};
 use tf_core::Diagnostic;
 use tf_plugin::{Answer, Instance, MoveRequest, Outcome};

@@ -1,7 +1,7 @@
 //! Creates a resource, and records whatever a failure leaves behind.
 
-use cfn_model::Operation;
-use engine::identifier::{ID, Identifier};
+use cfn_model::{Identifier, Operation, SplitIdentifier};
+use engine::identifier::{self, ID};
 use engine::settle::Applied;
 use engine::{Config, Memory, Planned, Prior, patch};
 use lifecycle::{Create, Kind, Unfinished};
@@ -20,12 +20,12 @@ impl Resource<'_> {
             Applied { model, config: &config, prior: &prior, planned: &planned, before: None, memory: &memory, policy };
 
         let desired = patch::desired_state(model, &config, policy);
-        let name = Identifier::in_properties(model, &desired);
+        let name = identifier::in_properties(model, &desired);
         let name_on_the_wire = name.as_ref().map(|name| name.on_the_wire(model));
-        let create = Create { desired: &desired, name: name_on_the_wire.as_deref(), serial: model.is_serial };
+        let create = Create { desired: &desired, name: name_on_the_wire.as_ref(), serial: model.is_serial };
         // The service reports the parts joined, but a lookup by name reports what it was given.
-        let joined = |id: String| {
-            name.as_ref().filter(|_| Some(&id) == name_on_the_wire.as_ref()).map_or(id, ToString::to_string)
+        let joined = |id: Identifier| {
+            name.as_ref().filter(|_| Some(&id) == name_on_the_wire.as_ref()).map_or(id, SplitIdentifier::joined)
         };
 
         let (id, mut settled) = match connection
@@ -48,7 +48,7 @@ impl Resource<'_> {
                 }
             },
             Err(unfinished) => {
-                let id = unfinished.identifier.as_deref().or(create.name);
+                let id = unfinished.identifier.as_ref().or(create.name);
                 let error = self.subject(id, &config).error(&unfinished.failure, advice(&unfinished));
                 if unfinished.identifier.is_none() && unfinished.pending.is_none() {
                     return Err(error.into());
@@ -59,7 +59,7 @@ impl Resource<'_> {
                 (unfinished.identifier, settled)
             }
         };
-        settled.state.set(ID, id.map(joined).into());
+        settled.state.set(ID, id.map(joined).as_ref().map(Identifier::as_str).into());
         settled.state.set(model.region_attribute(), self.region.into());
         Ok(Answer::new(self.instance(settled.state, settled.memory, &account), settled.diagnostics))
     }
@@ -67,7 +67,7 @@ impl Resource<'_> {
 
 fn advice(unfinished: &Unfinished) -> Option<String> {
     let Unfinished { failure, identifier, pending, namesake } = unfinished;
-    let import = |name: &str| format!("import it with an `import` block whose id is {name:?}");
+    let import = |name: &Identifier| format!("import it with an `import` block whose id is {name:?}");
     Some(match namesake {
         _ if pending.is_some() && failure.kind == Kind::Timeout => "The timeout ended the wait, but not the request. It is \
             recorded in state, and the next refresh finds out how it ended. To wait longer, set `create` in a `timeouts` block."

@@ -1,6 +1,6 @@
 //! Deletes a resource.
 
-use cfn_model::Operation;
+use cfn_model::{Identifier, Operation};
 use engine::codec;
 use tf_core::{Diagnostic, Value};
 use tf_plugin::{Answer, Instance, Outcome};
@@ -39,7 +39,7 @@ impl Resource<'_> {
     /// With no record of the account, an ARN that names another one calls for a look before a write.
     pub(super) async fn check_arn_before_write(
         &self,
-        identifier: &str,
+        identifier: &Identifier,
         state: &Value,
         account: &str,
     ) -> Result<(), Diagnostic> {

@@ -1,6 +1,7 @@
 //! Imports a resource, by id or by identity. The CLI then reads it.
 
-use cfn_model::Model;
+use cfn_model::identifier::split_region;
+use cfn_model::{Identifier, Model};
 use engine::identifier::{self, ID};
 use engine::{Memory, Origin};
 use tf_core::{Diagnostic, Value};
@@ -17,8 +18,8 @@ pub(crate) async fn import(
     let account = connection.account_id().await?;
     let (id, region) = match target {
         ImportTarget::Id(text) => {
-            let (id, region) = identifier::split_region(text);
-            (id.to_owned(), region)
+            let (id, region) = split_region(text);
+            (Identifier::new(id), region)
         }
         ImportTarget::Identity(given) => {
             if let Some(named) = identity::account(model, given).filter(|named| *named != account) {
@@ -35,7 +36,7 @@ pub(crate) async fn import(
     };
     identifier::check(model, &id)?;
     let region = region.unwrap_or(connection.account.default_region());
-    let state = Value::object([(ID, id.into()), (model.region_attribute(), region.into())]);
+    let state = Value::object([(ID, id.as_str().into()), (model.region_attribute(), region.into())]);
     let identity = identity::of(model, &state, &account, region);
     Ok(Instance { state, private: Memory::new(Origin::Importing).encode(), identity })
 }

@@ -11,8 +11,8 @@ mod settle;
 pub(crate) mod timeouts;
 mod update;
 
-use cfn_model::Model;
-use engine::identifier::{self, ID};
+use cfn_model::{Identifier, Model};
+use engine::identifier;
 use engine::{Memory, MemoryError};
 use lifecycle::Target;
 use tf_core::{Diagnostic, Value};
@@ -41,13 +41,14 @@ impl<'a> Resource<'a> {
         Target { region: self.region, type_name: &self.model.type_name }
     }
 
-    fn subject<'s>(&'s self, id: Option<&'s str>, attributes: &'s Value) -> Subject<'s> {
+    fn subject<'s>(&'s self, id: Option<&'s Identifier>, attributes: &'s Value) -> Subject<'s> {
         Subject { model: self.model, region: self.region, id, attributes }
     }
 
     /// What Cloud Control is given for the resource in this state.
-    fn identifier(&self, state: &Value) -> Option<String> {
-        state.get(ID).as_str().filter(|id| !id.is_empty()).map(|id| identifier::on_the_wire(self.model, id, state))
+    fn identifier(&self, state: &Value) -> Option<Identifier> {
+        let id = identifier::stored(state).filter(|id| !id.as_str().is_empty())?;
+        Some(identifier::on_the_wire(self.model, &id, state))
     }
 
     /// What the CLI is to keep, bound to this account.

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use cfn_model::Identifier;
 use engine::identifier::ID;
 use engine::refresh::refresh;
 use engine::{Live, Memory, Origin, Prior, codec};
@@ -65,7 +66,7 @@ impl Resource<'_> {
         let Some(found) = found else { return self.gone(&memory, &identifier, diagnostics) };
 
         if memory.origin.is_unread() {
-            state.0.set(ID, found.identifier.into());
+            state.0.set(ID, found.identifier.as_str().into());
         }
         let mut refreshed = refresh(self.model, &state, Live(found.properties), &mut memory, &self.connection.tags);
         refreshed.state.set(region_attribute, placed.region.into());
@@ -75,14 +76,14 @@ impl Resource<'_> {
 
     pub(super) async fn fetch(
         &self,
-        identifier: &str,
+        identifier: &Identifier,
         state: &Value,
     ) -> Result<Option<lifecycle::Resource>, Diagnostic> {
         let read = self.connection.lifecycle.read(self.target(), identifier, &self.connection.stop).await;
         read.map_err(|failure| self.subject(Some(identifier), state).error(&failure, None))
     }
 
-    fn gone(&self, memory: &Memory, identifier: &str, diagnostics: Diagnostics) -> Outcome<Instance> {
+    fn gone(&self, memory: &Memory, identifier: &Identifier, diagnostics: Diagnostics) -> Outcome<Instance> {
         if memory.origin == Origin::Moving {
             let detail = format!(
                 "{} {identifier:?} does not exist in {}, so the move is not recorded. Check the provider's region and \
@@ -110,7 +111,7 @@ impl Resource<'_> {
         let resolution = self.connection.lifecycle.resolve(self.target(), &pending, &limits).await;
         let (what, namesake) = match resolution.map_err(|failure| self.subject(None, state).error(&failure, None))? {
             Resolution::Ours(created) => {
-                state.set(ID, created.identifier.into());
+                state.set(ID, created.identifier.as_str().into());
                 return Ok(EarlierCreate::Exists);
             }
             Resolution::Running => return Ok(EarlierCreate::Running(pending.request_token().into())),

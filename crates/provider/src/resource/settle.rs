@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use cfn_model::Identifier;
 use engine::Live;
 use engine::settle::{Applied, Settled};
 use serde_json::Value as Json;
@@ -14,7 +15,13 @@ const STALE_FOR: Duration = Duration::from_secs(4);
 const LATE_FOR: Duration = Duration::from_secs(1);
 
 impl Resource<'_> {
-    pub(super) async fn settle(&self, applied: Applied<'_>, identifier: &str, read: Json, wrote: bool) -> Settled {
+    pub(super) async fn settle(
+        &self,
+        applied: Applied<'_>,
+        identifier: &Identifier,
+        read: Json,
+        wrote: bool,
+    ) -> Settled {
         let mut settled = applied.settle(Some(&Live(read)));
         if wrote && (settled.is_in_doubt || settled.may_be_stale) {
             let waits_for_doubt = settled.is_in_doubt;

@@ -1,6 +1,6 @@
 //! Updates a resource, with a patch against a fresh read.
 
-use cfn_model::Operation;
+use cfn_model::{Identifier, Operation};
 use engine::explain::{list, obstacles};
 use engine::identifier::ID;
 use engine::patch::Update;
@@ -58,12 +58,12 @@ impl Resource<'_> {
         }
         if planned.get(ID).is_unknown() {
             let is_renamed = updated.identifier != identifier;
-            settled.state.set(ID, if is_renamed { updated.identifier.into() } else { prior.get(ID).clone() });
+            settled.state.set(ID, if is_renamed { updated.identifier.as_str().into() } else { prior.get(ID).clone() });
         }
         Ok(Answer::new(self.instance(settled.state, settled.memory, &account), settled.diagnostics))
     }
 
-    fn refusal(&self, update: &Update<'_>, identifier: &str, failure: &Failure) -> Diagnostic {
+    fn refusal(&self, update: &Update<'_>, identifier: &Identifier, failure: &Failure) -> Diagnostic {
         let found = obstacles(self.model, update.config, update.prior, update.planned);
         let way_out = "To make the change anyway, replace the resource with -replace=ADDRESS, which deletes it first.";
         let is_for_good = matches!(failure.kind, Kind::NotUpdatable | Kind::Unsupported);

@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use async_trait::async_trait;
+use cfn_model::Identifier;
 use lifecycle::{Api, Change, Cloud, CloudError, Event, Kind, Page, Resource, Status, Target, TypePage};
 use provider::Account;
 use sandbox::{Action, ApiError, Context, Quirks, Registry, Service, Settings};
@@ -63,14 +64,14 @@ fn event(event: sandbox::Event) -> Event {
     Event {
         request_token: event.request_token,
         status,
-        identifier: event.identifier,
+        identifier: event.identifier.map(Identifier::new),
         retry_after: None,
         hooks: Vec::new(),
     }
 }
 
 fn resource(resource: sandbox::Resource) -> Resource {
-    Resource { identifier: resource.identifier, properties: resource.properties }
+    Resource { identifier: Identifier::new(resource.identifier), properties: resource.properties }
 }
 
 #[async_trait]
@@ -83,9 +84,11 @@ impl Cloud for TestCloud {
         25
     }
 
-    async fn get(&self, target: Target<'_>, identifier: &str) -> Result<Resource, CloudError> {
-        self.call(Action::Get, target, |service, context| service.get(context, target.type_name.as_str(), identifier))
-            .map(resource)
+    async fn get(&self, target: Target<'_>, identifier: &Identifier) -> Result<Resource, CloudError> {
+        self.call(Action::Get, target, |service, context| {
+            service.get(context, target.type_name.as_str(), identifier.as_str())
+        })
+        .map(resource)
     }
 
     async fn list(&self, target: Target<'_>, inputs: Option<&Json>, page: Option<&str>) -> Result<Page, CloudError> {
@@ -106,8 +109,8 @@ impl Cloud for TestCloud {
         let (name, text, token) = (target.type_name.as_str(), document.to_string(), Some(token));
         let submit = |service: &mut Service, context: Context<'_>| match change {
             Change::Create { .. } => service.create(context, name, &text, token),
-            Change::Update { identifier, .. } => service.update(context, name, identifier, &text, token),
-            Change::Delete { identifier } => service.delete(context, name, identifier, token),
+            Change::Update { identifier, .. } => service.update(context, name, identifier.as_str(), &text, token),
+            Change::Delete { identifier } => service.delete(context, name, identifier.as_str(), token),
         };
         self.call(action, target, submit).map(event)
     }

@@ -29,5 +29,5 @@ impl Account {
 /// Checks a `--region` argument.
 pub fn parse_region(text: &str) -> Result<String, &'static str> {
     let region = text.trim().to_ascii_lowercase();
-    engine::identifier::is_region(&region).then_some(region).ok_or("it is not a region's name, such as eu-west-1")
+    cfn_model::identifier::is_region(&region).then_some(region).ok_or("it is not a region's name, such as eu-west-1")
 }

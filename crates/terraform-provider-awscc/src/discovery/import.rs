@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::fmt::{self, Write};
 use std::rc::Rc;
 
-use cfn_model::Arn;
-use engine::identifier::split_region;
+use cfn_model::identifier::split_region;
+use cfn_model::{Arn, Identifier};
 
 use super::row::Row;
 
@@ -20,7 +20,7 @@ pub struct Import {
     /// The import id.
     id: String,
     /// Cloud Control's identifier.
-    identifier: String,
+    identifier: Identifier,
     /// None for a global resource.
     region: Option<String>,
 }
@@ -44,8 +44,8 @@ pub fn imports(rows: &[Rc<Row>], named_regions: usize) -> Vec<Import> {
             name = format!("{stem}_{count}");
         }
         // An identifier that itself ends like a region would lose its end.
-        let names_region = (named_regions > 0 && region.is_some()) || split_region(&row.id).1.is_some();
-        let id = if names_region { format!("{}@{}", row.id, row.region) } else { row.id.clone() };
+        let names_region = (named_regions > 0 && region.is_some()) || split_region(row.id.as_str()).1.is_some();
+        let id = if names_region { format!("{}@{}", row.id, row.region) } else { row.id.to_string() };
         Import { resource_type: resource_type.clone(), name, id, identifier: row.listed.identifier.clone(), region }
     };
     rows.into_iter().map(import).collect()
@@ -61,7 +61,7 @@ fn name_of(row: &Row) -> String {
         [format!("{thing}Name"), "Name".into()].into_iter().filter_map(|name| listed.properties[name].as_str());
     let text = match given.next().filter(|_| is_invented) {
         Some(name) => name.to_owned(),
-        None => listed.identifier.split('|').map(gist).collect::<Vec<_>>().join("_"),
+        None => listed.identifier.as_str().split('|').map(gist).collect::<Vec<_>>().join("_"),
     };
     name_from(&text, &cfn_model::naming::snake_case(thing))
 }

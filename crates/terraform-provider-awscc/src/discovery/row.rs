@@ -3,8 +3,8 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use cfn_model::{Arn, Json, Model};
-use engine::identifier::{self, Identifier};
+use cfn_model::{Arn, Identifier, Json, Model};
+use engine::identifier;
 use lifecycle::{Failure, Resource};
 use tokio::sync::OnceCell;
 
@@ -16,7 +16,7 @@ pub struct Row {
     pub region: String,
     pub listed: Resource,
     /// The identifier as a read or an import takes it.
-    pub id: String,
+    pub id: Identifier,
     pub ancestors: Family,
     /// All its properties, if they have been needed. `None` inside means that it has gone.
     pub read: OnceCell<Result<Option<Json>, Failure>>,
@@ -34,7 +34,7 @@ impl Row {
     pub fn known(&self, property: &str) -> Option<Json> {
         let in_identifier = || {
             let index = self.model.identifier.iter().position(|part| part.properties == [property.into()])?;
-            let parts = Identifier::of_resource(&self.model, &self.listed.identifier, tf_core::Value::NULL)?;
+            let parts = self.listed.identifier.split(&self.model)?;
             parts.0.into_iter().nth(index).map(Json::from)
         };
         self.listed.properties.get(property).filter(|value| !value.is_null()).cloned().or_else(in_identifier)
@@ -42,7 +42,7 @@ impl Row {
 
     /// Whether it belongs to AWS, as a managed IAM policy does, and so cannot be managed by the account.
     pub fn is_amazons(&self) -> bool {
-        Arn::parse(&self.id).is_some_and(|arn| arn.account == "aws")
+        Arn::parse(self.id.as_str()).is_some_and(|arn| arn.account == "aws")
     }
 }
 

@@ -111,7 +111,8 @@ impl<'a> Search<'a> {
         for (plan, region, Listing { rows, troubles, answers }) in join_all(wanted).await {
             findings.listed += usize::from(answers > 0 || troubles.is_empty());
             // Some regional services show the same resource from every region.
-            let is_new = |row: &Rc<Row>| !row.id.starts_with("arn:") || arns.insert((&plan.model.name, row.id.clone()));
+            let is_new =
+                |row: &Rc<Row>| !row.id.as_str().starts_with("arn:") || arns.insert((&plan.model.name, row.id.clone()));
             findings.resources.extend(rows.into_iter().filter(is_new));
             if let [Trouble { code, message, .. }, others @ ..] = &troubles[..] {
                 let more = if others.is_empty() { String::new() } else { format!(" (and {} more)", others.len()) };

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::BufRead;
 
 use anyhow::{Context, bail, ensure};
-use cfn_model::Model;
+use cfn_model::{Identifier, Model};
 use provider::Filter;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -210,7 +210,7 @@ impl Resource {
 /// Whether a filter looks at more than the identifier.
 fn needs_read(model: &Model, filter: &Value) -> bool {
     let filter = filter["name"].as_str().and_then(|name| Filter::new(model, name, &[]).ok());
-    filter.is_none_or(|filter| filter.admits_identifier(model, &model.identifier_format()).is_none())
+    filter.is_none_or(|filter| filter.admits_identifier(model, &Identifier::new(model.identifier_format())).is_none())
 }
 
 #[cfg(test)]
