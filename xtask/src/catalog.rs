@@ -9,7 +9,6 @@ use catalog::{Archive, Change, Effect, Inventory, Lock, Place, Refusal, Revision
 use cfn_model::{DocumentError, Model, Overrides, Pack};
 
 const CATALOG: &str = "crates/cfn-model/data/catalog.schemas";
-const OVERRIDES: &str = "crates/cfn-model/data/overrides.toml";
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -95,13 +94,15 @@ fn is_harmless(effect: Effect) -> bool {
 /// The override that would undo a change, if there is one.
 fn advice(model: &Model, change: &Change) -> String {
     let type_name = &model.type_name;
+    let file = format!("data/services/{}.toml", type_name.service().to_ascii_lowercase());
     let hold = format!("pass `--hold {type_name}`");
     let Some((path, setting)) = property_path(model, change).zip(pin(change)) else {
         return format!("  No override pins this. To leave the type as it is, {hold}.");
     };
     format!(
-        "  If the service still takes the old form, add this to {OVERRIDES}; otherwise {hold}.\n    [[override]]\n    \
-         types = [\"{type_name}\"]\n    paths = [\"{path}\"]\n    {setting}\n    reason = \"It has been served so.\""
+        "  If the service still takes the old form, add this to {file}; otherwise {hold}.\n    [[override]]\n    \
+         types = [\"{type_name}\"]\n    paths = [\"{path}\"]\n    {setting}\n    reason = \"It has been served so.\"\n    \
+         source = \"the lock of names and shapes\""
     )
 }
 

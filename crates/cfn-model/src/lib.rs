@@ -20,6 +20,7 @@ mod override_check;
 mod overrides;
 mod pack;
 pub mod pattern;
+mod services;
 mod tagging;
 mod transform;
 mod vocabulary;

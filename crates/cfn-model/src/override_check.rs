@@ -55,11 +55,6 @@ mod tests {
     use crate::Overrides;
 
     #[test]
-    fn every_built_in_override_matches_something() {
-        Catalog::builtin().check_entries(crate::overrides::builtin()).unwrap();
-    }
-
-    #[test]
     fn a_reserved_name_is_refused() {
         let text = "[[override]]\ntypes = ['AWS::SQS::Queue']\npaths = ['QueueName']\nname = 'id'\nreason = 'r'\n";
         let catalog = Catalog::new(None, Overrides::extended(text).unwrap());

@@ -1,11 +1,12 @@
 //! What no schema says, as data: type, path, what differs, and why.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use serde::Deserialize;
 
 use crate::document::steps;
+use crate::services::{self, Service};
 use crate::{Json, TypeName};
 
 /// Why an overrides file cannot be used.
@@ -58,6 +59,7 @@ pub(crate) struct Override {
     pub types: Vec<String>,
     pub paths: Vec<String>,
     pub reason: String,
+    pub source: String,
 
     pub name: Option<String>,
     pub shape: Option<Shape>,
@@ -116,11 +118,8 @@ impl Override {
         self.tag_template.extend(later.tag_template.clone());
     }
 
-    pub fn names_type(&self, name: &TypeName) -> bool {
-        let name = name.as_str();
-        self.types
-            .iter()
-            .any(|pattern| pattern.strip_suffix('*').map_or(pattern == name, |head| name.starts_with(head)))
+    pub fn names_type(&self, type_name: &TypeName) -> bool {
+        self.types.iter().any(|pattern| services::names_type(pattern, type_name))
     }
 
     fn problem(&self) -> Option<&'static str> {
@@ -158,7 +157,9 @@ impl Overrides {
 
     /// The built-in overrides, extended by a project's file.
     pub fn extended(text: &str) -> Result<Self, OverridesError> {
-        Ok(Self { project: parse(text)? })
+        let File { entries } = toml::from_str(text)?;
+        check_form(&entries)?;
+        Ok(Self { project: entries })
     }
 
     /// Whether the project's file speaks of the type.
@@ -167,19 +168,15 @@ impl Overrides {
     }
 
     pub(crate) fn for_type(&self, type_name: &TypeName) -> Vec<Arc<Override>> {
-        builtin().iter().chain(&self.project).filter(|entry| entry.names_type(type_name)).cloned().collect()
+        let builtin = Service::of(type_name).into_iter().flat_map(|service| &service.overrides);
+        builtin.chain(&self.project).filter(|entry| entry.names_type(type_name)).cloned().collect()
     }
 }
 
-pub(crate) fn builtin() -> &'static [Arc<Override>] {
-    static ENTRIES: OnceLock<Vec<Arc<Override>>> = OnceLock::new();
-    ENTRIES.get_or_init(|| parse(include_str!("../data/overrides.toml")).expect("the built-in overrides are tested"))
-}
-
-fn parse(text: &str) -> Result<Vec<Arc<Override>>, OverridesError> {
-    let File { entries } = toml::from_str(text)?;
+/// Refuses an entry that could mean nothing in any catalog.
+pub(crate) fn check_form(entries: &[Arc<Override>]) -> Result<(), OverridesError> {
     match entries.iter().enumerate().find_map(|(index, entry)| Some((index + 1, entry.problem()?))) {
         Some((number, problem)) => Err(OverridesError::Entry { number, problem: problem.into() }),
-        None => Ok(entries),
+        None => Ok(()),
     }
 }
