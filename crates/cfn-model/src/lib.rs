@@ -20,6 +20,7 @@ mod override_check;
 mod overrides;
 mod pack;
 pub mod pattern;
+mod retry;
 mod services;
 mod tagging;
 mod transform;
@@ -34,6 +35,7 @@ pub use naming::TypeName;
 pub use node::{Accepts, Array, Branch, Field, JsonText, Kind, Node, Object, Order, Rules, Traits};
 pub use overrides::{Overrides, OverridesError};
 pub use pack::{Entry, Pack, PackBuilder, PackError};
+pub use retry::Retry;
 pub use tagging::{TagForm, Tagging};
 pub use transform::Transform;
 

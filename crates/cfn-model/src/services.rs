@@ -4,8 +4,8 @@ use std::sync::{Arc, OnceLock};
 
 use serde::Deserialize;
 
-use crate::TypeName;
 use crate::overrides::Override;
+use crate::{Retry, TypeName};
 
 /// Each service's name in lower case and its file's text, in order of the names.
 const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/services.rs"));
@@ -16,6 +16,8 @@ const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/services.rs")
 pub(crate) struct Service {
     #[serde(rename = "override")]
     pub overrides: Vec<Arc<Override>>,
+    #[serde(rename = "retry")]
+    pub retries: Vec<Retry>,
 }
 
 impl Service {
@@ -23,6 +25,11 @@ impl Service {
     pub fn of(type_name: &TypeName) -> Option<&'static Self> {
         let service = type_name.service().to_ascii_lowercase();
         FILES.binary_search_by(|(name, _)| (*name).cmp(&service)).ok().map(Self::at)
+    }
+
+    /// Every file, in order of the services' names.
+    pub fn all() -> impl Iterator<Item = &'static Self> {
+        (0..FILES.len()).map(Self::at)
     }
 
     /// A file is parsed on first use, so that a launch pays only for the services that it meets.
@@ -45,12 +52,14 @@ mod tests {
     use crate::{Catalog, overrides};
 
     fn files() -> impl Iterator<Item = (&'static str, &'static Service)> {
-        FILES.iter().enumerate().map(|(index, (name, _))| (*name, Service::at(index)))
+        FILES.iter().map(|(name, _)| *name).zip(Service::all())
     }
 
     /// The types, the reason and the source of each of a file's entries.
     fn entries(service: &Service) -> Vec<(&[String], &str, &str)> {
-        service.overrides.iter().map(|it| (&*it.types, &*it.reason, &*it.source)).collect()
+        let overrides = service.overrides.iter().map(|it| (&*it.types, &*it.reason, &*it.source));
+        let retries = service.retries.iter().map(|it| (&*it.types, &*it.reason, &*it.source));
+        overrides.chain(retries).collect()
     }
 
     #[test]

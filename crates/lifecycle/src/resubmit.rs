@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use cfn_model::{Retry, TypeName};
 use tokio::time::Instant;
 
 use crate::call::{Backoff, Bounds};
@@ -9,43 +10,11 @@ use crate::{Failure, Kind, Operation, Target};
 
 const PASSING_FAULT: Duration = Duration::from_secs(120);
 const OTHER_OPERATION: Duration = Duration::from_secs(300);
-const IAM_PROPAGATION: Duration = Duration::from_secs(120);
-
-/// A message that a new role or policy causes until IAM has spread it. Every fragment must occur, in any case.
-struct Propagation {
-    fragments: &'static [&'static str],
-    reason: &'static str,
-}
-
-/// A caller's own missing permission must match none of these: waiting would not mend it.
-const PROPAGATION: &[Propagation] = &[
-    Propagation { fragments: &["role", "cannot be assumed"], reason: "Lambda cannot assume a new role yet" },
-    Propagation { fragments: &["role", "could not be assumed"], reason: "EKS cannot assume a new role yet" },
-    Propagation { fragments: &["unable to assume", "role"], reason: "Firehose, ECS or Glue cannot assume it yet" },
-    Propagation { fragments: &["cannot assume", "role"], reason: "the service cannot assume a new role yet" },
-    Propagation { fragments: &["could not assume", "role"], reason: "the service cannot assume a new role yet" },
-    Propagation { fragments: &["failed to assume", "role"], reason: "the service cannot assume a new role yet" },
-    Propagation { fragments: &["not authorized to assume", "role"], reason: "Step Functions cannot assume it yet" },
-    Propagation { fragments: &["must allow", "to assume the role"], reason: "Scheduler cannot assume it yet" },
-    Propagation {
-        fragments: &["is not authorized to perform: sts:assumerole"],
-        reason: "a new role's trust policy is not in force yet",
-    },
-    Propagation {
-        fragments: &["execution role does not have permissions"],
-        reason: "Lambda tries out a role whose new policy is not in force yet",
-    },
-    Propagation { fragments: &["invalid principal in policy"], reason: "S3 or IAM does not know a new principal yet" },
-    Propagation { fragments: &["one or more invalid principals"], reason: "KMS does not know a new principal yet" },
-    Propagation { fragments: &["invalid iam instance profile"], reason: "EC2 does not know a new profile yet" },
-    Propagation {
-        fragments: &["iam role arn value is invalid or does not include the required permissions"],
-        reason: "RDS does not know a new role yet",
-    },
-];
+/// Long enough for IAM to spread a new role or policy, which is what most known messages wait for.
+const KNOWN_MESSAGE: Duration = Duration::from_secs(120);
 
 /// Why a failure may pass, and how long that may take.
-fn passing_cause(failure: &Failure) -> Option<(&'static str, Duration)> {
+fn passing_cause(type_name: &TypeName, failure: &Failure) -> Option<(&'static str, Duration)> {
     // A request that may still be running must never be sent a second time, and a hook's verdict stands.
     if failure.unsettled || !failure.hooks.is_empty() {
         return None;
@@ -58,9 +27,7 @@ fn passing_cause(failure: &Failure) -> Option<(&'static str, Duration)> {
         Kind::Throttled if in_handler => Some(("the handler was throttled", PASSING_FAULT)),
         Kind::Unavailable if in_handler => Some(("the handler met a server or network error", PASSING_FAULT)),
         Kind::Invalid | Kind::AccessDenied | Kind::NotFound | Kind::Other if failure.operation != Operation::Delete => {
-            let message = failure.message.to_lowercase();
-            let matches = |row: &&Propagation| row.fragments.iter().all(|fragment| message.contains(fragment));
-            PROPAGATION.iter().find(matches).map(|row| (row.reason, IAM_PROPAGATION))
+            Retry::find(type_name, &failure.message).map(|retry| (retry.reason.as_str(), KNOWN_MESSAGE))
         }
         _ => None,
     }
@@ -93,7 +60,8 @@ impl Resubmissions {
         bounds: &Bounds<'_>,
     ) -> Result<(), Failure> {
         let failing_for = self.first_failure.get_or_insert_with(Instant::now).elapsed();
-        let Some((reason, _)) = passing_cause(&failure).filter(|(_, limit)| failing_for < *limit) else {
+        let Some((reason, _)) = passing_cause(target.type_name, &failure).filter(|(_, limit)| failing_for < *limit)
+        else {
             return Err(failure);
         };
         let (operation, code) = (failure.operation, failure.code.as_str());
