@@ -1,13 +1,15 @@
 //! CloudFormation registry schemas as one model.
 //!
 //! A registry [`document`] and the [`Overrides`] become a [`Model`]: a tree of [`Node`]s with references, unions and
-//! cycles resolved. The [`Catalog`] holds the documents, and builds each type's model on first use.
+//! cycles resolved. The [`Catalog`] holds the documents, and builds each type's model on first use. The
+//! built-in overrides, [`Retry`] messages and [`Discovery`] inputs are data, in a file for each service.
 //!
 //! This crate is pure: no I/O, clock or async.
 
 mod arn;
 mod budget;
 mod catalog;
+mod discovery;
 pub mod document;
 mod expand;
 mod flatten;
@@ -28,6 +30,7 @@ mod vocabulary;
 
 pub use arn::Arn;
 pub use catalog::Catalog;
+pub use discovery::Discovery;
 pub use document::DocumentError;
 pub use identifier::{Identifier, SplitIdentifier};
 pub use model::{Handler, IdentifierPart, Model, Operation, WoArgument};

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use serde::Deserialize;
 
 use crate::overrides::Override;
-use crate::{Retry, TypeName};
+use crate::{Discovery, Retry, TypeName};
 
 /// Each service's name in lower case and its file's text, in order of the names.
 const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/services.rs"));
@@ -18,6 +18,8 @@ pub(crate) struct Service {
     pub overrides: Vec<Arc<Override>>,
     #[serde(rename = "retry")]
     pub retries: Vec<Retry>,
+    #[serde(rename = "discovery")]
+    pub discoveries: Vec<Discovery>,
 }
 
 impl Service {
@@ -59,7 +61,8 @@ mod tests {
     fn entries(service: &Service) -> Vec<(&[String], &str, &str)> {
         let overrides = service.overrides.iter().map(|it| (&*it.types, &*it.reason, &*it.source));
         let retries = service.retries.iter().map(|it| (&*it.types, &*it.reason, &*it.source));
-        overrides.chain(retries).collect()
+        let discoveries = service.discoveries.iter().map(|it| (&*it.types, &*it.reason, &*it.source));
+        overrides.chain(retries).chain(discoveries).collect()
     }
 
     #[test]

@@ -6,9 +6,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use cfn_model::naming::snake_case;
-use cfn_model::{Catalog, Entry, Field, Json, Kind, Model, TypeName};
-
-use super::exception::Exception;
+use cfn_model::{Catalog, Discovery, Entry, Field, Json, Kind, Model, TypeName};
 
 /// An enum with more members than this is not tried member by member.
 const MAX_ENUMERATED: usize = 16;
@@ -72,7 +70,6 @@ pub struct Lineage<'a> {
     listable: Vec<Entry<'a>>,
     /// The user's values, by attribute or property name.
     given: BTreeMap<String, Vec<String>>,
-    exceptions: Vec<Exception>,
     /// A plan that is being made is `None`, so that no type becomes its own ancestor.
     plans: RefCell<HashMap<TypeName, Option<Rc<Plan>>>>,
 }
@@ -80,7 +77,7 @@ pub struct Lineage<'a> {
 impl<'a> Lineage<'a> {
     pub fn new(catalog: &'a Catalog, given: BTreeMap<String, Vec<String>>) -> Self {
         let listable = catalog.entries().into_iter().filter(|entry| entry.plural_name.is_some()).collect();
-        Self { catalog, listable, given, exceptions: Exception::all(), plans: RefCell::default() }
+        Self { catalog, listable, given, plans: RefCell::default() }
     }
 
     /// A type's plan, unless it is wanted as a parent of its own parent.
@@ -102,7 +99,8 @@ impl<'a> Lineage<'a> {
             for field in fields {
                 let sources = self.sources(model, field);
                 missing.extend((index == 0 && sources.is_empty()).then(|| field.attribute.clone()));
-                let nests_by = self.exception(model, field).and_then(|exception| exception.nests_by.clone());
+                let nests_by =
+                    Discovery::find(&model.type_name, &field.property).and_then(|entry| entry.nests_by.clone());
                 let input = |source: &Source| Input {
                     property: field.property.clone(),
                     source: source.clone(),
@@ -150,10 +148,6 @@ impl<'a> Lineage<'a> {
         self.given.get(&*input.attribute).or_else(|| self.given.get(&*input.property))
     }
 
-    fn exception(&self, model: &Model, input: &Field) -> Option<&Exception> {
-        self.exceptions.iter().find(|exception| exception.covers(model.type_name.as_str(), &input.property))
-    }
-
     /// Each place from which an input takes values.
     fn sources(&self, model: &Model, input: &Field) -> Vec<Source> {
         let is_text = matches!(input.node.kind, Kind::String);
@@ -162,13 +156,13 @@ impl<'a> Lineage<'a> {
             let value = |text: &String| structured(text).unwrap_or_else(|| text.as_str().into());
             return vec![Source::Given(values.iter().map(value).collect())];
         }
-        if let Some(exception) = self.exception(model, input) {
-            let through = |(parent, property): (&String, &Arc<str>)| {
-                self.through(&self.catalog.model(&TypeName::parse(parent)?).ok()??, property.clone())
+        if let Some(entry) = Discovery::find(&model.type_name, &input.property) {
+            let through = |(parent, property): (&TypeName, &Arc<str>)| {
+                self.through(&self.catalog.model(parent).ok()??, property.clone())
             };
-            let members = exception.values.iter().map(|value| value.as_str().into()).collect::<Vec<_>>();
+            let members = entry.values.iter().map(|value| value.as_str().into()).collect::<Vec<_>>();
             let members = (!members.is_empty()).then_some(Source::Members(members));
-            return exception.parents.iter().filter_map(through).chain(members).collect();
+            return entry.parents.iter().filter_map(through).chain(members).collect();
         }
         let declared = [Some(input), model.root.property(&input.property)].into_iter().flatten();
         let source = match declared.map(|field| &field.node.rules.one_of).find(|members| !members.is_empty()) {

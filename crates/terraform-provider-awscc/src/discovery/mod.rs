@@ -3,7 +3,6 @@
 //! [`Lineage`] works out from the models where each listing's inputs come from. A [`Search`] makes the calls, and
 //! [`imports`] names what it found.
 
-mod exception;
 mod import;
 mod lineage;
 mod row;
