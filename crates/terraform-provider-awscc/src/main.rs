@@ -2,7 +2,6 @@
 
 mod commands;
 mod discovery;
-mod input;
 mod installation;
 mod permissions;
 mod reference;

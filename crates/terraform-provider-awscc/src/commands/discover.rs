@@ -14,7 +14,6 @@ use cfn_model::{Catalog, Entry, Model, TypeName};
 use super::account::{Account, parse_region};
 use super::{progress, selection};
 use crate::discovery::{Findings, Import, Lineage, Problem, Search, imports};
-use crate::installation::files;
 
 const EXAMPLES: &str = "\
 Examples:

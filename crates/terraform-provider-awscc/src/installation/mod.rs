@@ -1,7 +1,7 @@
 //! Puts this program in a project as `hashicorp/awscc`, and takes it out again.
 
+mod checksum;
 mod cli_config;
-pub mod files;
 mod lock_file;
 mod record;
 mod settings;
@@ -103,7 +103,7 @@ impl Project {
     /// The checksums of a version's packages in the mirror, which a team may have filled for several platforms.
     fn hashes(&self, host: &str, version: &Version) -> anyhow::Result<Vec<String>> {
         let packages = files::children(&self.mirrored(host).join(version.to_string()))?;
-        packages.iter().filter(|package| package.is_dir()).map(|package| files::h1(package)).collect()
+        packages.iter().filter(|package| package.is_dir()).map(|package| checksum::h1(package)).collect()
     }
 
     /// Undoes [`Project::install`], and says whether there was anything to undo.

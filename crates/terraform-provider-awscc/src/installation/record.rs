@@ -6,7 +6,6 @@ use std::path::Path;
 use anyhow::{Context, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::files;
 use super::lock_file::Entry;
 
 const FILE: &str = "record.json";

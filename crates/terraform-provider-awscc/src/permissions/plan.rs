@@ -11,7 +11,6 @@ use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::Use;
-use crate::input;
 
 /// The largest plan, in MiB.
 const MAX_PLAN: u64 = 1024;
@@ -103,7 +102,7 @@ impl Plan {
             !reader.fill_buf()?.starts_with(b"PK"),
             "it is a binary plan file. Pass what `tofu show -json` or `terraform show -json` prints for it"
         );
-        let text = input::text(reader, MAX_PLAN)?;
+        let text = files::read_text(reader, MAX_PLAN)?;
         ensure!(!text.trim().is_empty(), "it is empty. {HOW}");
         ensure!(!text.starts_with(r#"{"@level""#), "it is the log of `plan -json`, not a plan. {HOW}");
         let plan: Self = serde_json::from_str(&text).with_context(|| format!("it is not a plan in JSON. {HOW}"))?;

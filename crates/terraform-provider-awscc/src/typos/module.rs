@@ -8,7 +8,6 @@ use anyhow::{Context, ensure};
 
 use super::syntax::{Block, Expr, Source};
 use super::{json, native};
-use crate::input;
 
 /// The largest file, in MiB.
 const MAX_FILE: u64 = 16;
@@ -36,7 +35,7 @@ impl Module {
         for name in names {
             let path = directory.join(&name);
             let path = path.strip_prefix(".").unwrap_or(&path);
-            let text = File::open(path).map_err(Into::into).and_then(|file| input::text(file, MAX_FILE));
+            let text = File::open(path).map_err(Into::into).and_then(|file| files::read_text(file, MAX_FILE));
             let text = text.with_context(|| format!("cannot read {}", path.display()))?;
             let parse = if name.ends_with(".json") { json::parse } else { native::parse };
             parse(&Source::new(path, &text))?.into_iter().for_each(|block| module.add(block, is_override(&name)));

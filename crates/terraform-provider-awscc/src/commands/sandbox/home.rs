@@ -8,7 +8,6 @@ use anyhow::{Context, anyhow, ensure};
 use sandbox::{Registry, Service, Settings, StoreError};
 
 use super::environment::{self, CLI_NAMES};
-use crate::installation::files;
 
 /// Marks a directory as a sandbox's own, so that it is safe to delete things in.
 const IGNORE_ALL: &str = "# The awscc sandbox's resources and state.\n*\n";

@@ -13,7 +13,6 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use super::home::Home;
-use crate::installation::files;
 
 /// Override files apply in the order of their names, and the last backend wins.
 const OVERRIDE: &str = "~sandbox_override.tf.json";

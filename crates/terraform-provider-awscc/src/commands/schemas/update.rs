@@ -13,7 +13,6 @@ use cfn_model::{Catalog, DocumentError, Entry, Overrides, Pack, PackBuilder};
 use super::sources;
 use crate::commands::account::{Account, parse_region};
 use crate::commands::{progress, selection};
-use crate::installation::files;
 
 /// How many of a long list of things that need no action are printed.
 const MAX_SHOWN: usize = 10;

@@ -1,12 +1,12 @@
-//! File operations whose errors name the path, and for which a missing file is no error.
+//! Reads and writes the files of whoever runs a command.
+//!
+//! An operation on a path names it in its error, and a missing file is no error.
 
 use std::fs;
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
-use base64::prelude::{BASE64_STANDARD, Engine};
-use sha2::{Digest, Sha256};
+use anyhow::{Context, bail, ensure};
 use tempfile::TempDir;
 
 fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
@@ -19,6 +19,17 @@ fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
 /// A file's text, if the file exists.
 pub fn read(path: &Path) -> anyhow::Result<Option<String>> {
     if_present(fs::read_to_string(path)).with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// Reads UTF-8 text of at most `mebibytes`, less its byte-order mark.
+pub fn read_text(reader: impl Read, mebibytes: u64) -> anyhow::Result<String> {
+    let (limit, mut bytes) = (mebibytes << 20, Vec::new());
+    reader.take(limit + 1).read_to_end(&mut bytes)?;
+    ensure!(bytes.len() as u64 <= limit, "it is larger than the limit of {mebibytes} MiB");
+    match String::from_utf8(bytes) {
+        Ok(text) if !text.contains('\0') => Ok(text.strip_prefix('\u{feff}').map(str::to_owned).unwrap_or(text)),
+        _ => bail!("it is not UTF-8 text. If it is UTF-16, which Windows PowerShell's `>` writes, save it as UTF-8"),
+    }
 }
 
 /// Replaces a file at a stroke. It keeps its permissions, and a link to it stays a link.
@@ -79,15 +90,4 @@ pub fn prune(path: &Path, root: &Path) {
 /// Whether two paths lead to one existing place.
 pub fn same(left: &Path, right: &Path) -> bool {
     matches!((left.canonicalize(), right.canonicalize()), (Ok(left), Ok(right)) if left == right)
-}
-
-/// The lock file's checksum of an unpacked package with no subfolders: the digest of a list of its files' digests.
-pub fn h1(package: &Path) -> anyhow::Result<String> {
-    let mut listing = Sha256::new();
-    for file in children(package)? {
-        let digest = Sha256::digest(fs::read(&file).with_context(|| format!("cannot read {}", file.display()))?);
-        let hex: String = digest.iter().map(|byte| format!("{byte:02x}")).collect();
-        listing.update(format!("{hex}  {}\n", file.file_name().unwrap_or_default().display()));
-    }
-    Ok(format!("h1:{}", BASE64_STANDARD.encode(listing.finalize())))
 }
