@@ -2,7 +2,6 @@
 
 mod commands;
 mod discovery;
-mod installation;
 mod permissions;
 mod reference;
 mod typos;

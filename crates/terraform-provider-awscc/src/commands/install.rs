@@ -4,9 +4,8 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::Context;
+use install::{DEFAULT_VERSION, MIRROR, Project, parse_version};
 use semver::Version;
-
-use crate::installation::{DEFAULT_VERSION, MIRROR, Project, parse_version};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use crate::installation::Project;
+use install::Project;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -5,8 +5,8 @@ use std::{env, fs};
 
 use tf_core::package::DEFAULT_HOSTS;
 
-use super::SOURCE;
-use super::settings::Node;
+use crate::SOURCE;
+use crate::settings::Node;
 
 /// The ways of installing that fetch from elsewhere.
 const REMOTE_METHODS: [&str; 3] = ["direct", "network_mirror", "oci_mirror"];

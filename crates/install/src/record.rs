@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Context, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::lock_file::Entry;
+use crate::lock_file::Entry;
 
 const FILE: &str = "record.json";
 const FORMAT: u64 = 1;

@@ -8,7 +8,7 @@ use hcl_edit::Span;
 use hcl_edit::structure::Block;
 use semver::Version;
 
-use super::{SOURCE, parse_version};
+use crate::{SOURCE, parse_version};
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
 

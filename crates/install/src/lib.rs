@@ -49,6 +49,7 @@ pub struct Project {
 }
 
 impl Project {
+    /// The project in the working directory.
     pub fn current() -> anyhow::Result<Self> {
         let root = env::current_dir().context("cannot find the current directory")?;
         let data = root.join(cli_config::variable("TF_DATA_DIR").unwrap_or_else(|| ".terraform".into()));
