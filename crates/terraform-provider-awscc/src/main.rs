@@ -4,7 +4,6 @@ mod commands;
 mod discovery;
 mod permissions;
 mod reference;
-mod typos;
 
 use std::io::{self, Write};
 use std::process::ExitCode;

@@ -5,9 +5,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use catalog::project;
+use check::{Finding, Report};
 use console::style;
-
-use crate::typos::{self, Finding, Report};
 
 /// The exit code that tells findings from a check that could not be made.
 const FOUND: u8 = 3;
@@ -36,7 +35,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let report = typos::find(&project::catalog_in(&self.dir)?, &self.dir)?;
+        let report = check::find(&project::catalog_in(&self.dir)?, &self.dir)?;
         match self.print(&report) {
             // The verdict stands even if the reader has seen enough.
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),

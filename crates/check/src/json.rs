@@ -7,8 +7,8 @@ use serde::Deserializer;
 use serde::de::{MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::native;
-use super::syntax::{Block, Expr, Key, Source};
+use crate::native;
+use crate::syntax::{Block, Expr, Key, Source};
 
 /// The same as the native parser's limit.
 const MAX_DEPTH: usize = 64;

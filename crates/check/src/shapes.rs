@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::HashSet;
 use std::rc::Rc;
 
-use super::syntax::Key;
+use crate::syntax::Key;
 
 /// A shape's place in [`Shapes`]. Shapes share their parts, so no walk over them repeats itself or recurses.
 pub type Id = usize;

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::shapes::{Member, Shape, Shapes, Value};
-use super::syntax::{Call, Expr};
+use crate::shapes::{Member, Shape, Shapes, Value};
+use crate::syntax::{Call, Expr};
 
 /// A call's result. Nothing is known of the result of a function that is not listed here.
 pub fn call(shapes: &Shapes, call: &Call, mut arguments: Vec<Value>) -> Value {

@@ -6,8 +6,8 @@ use std::path::Path;
 
 use anyhow::{Context, ensure};
 
-use super::syntax::{Block, Expr, Source};
-use super::{json, native};
+use crate::syntax::{Block, Expr, Source};
+use crate::{json, native};
 
 /// The largest file, in MiB.
 const MAX_FILE: u64 = 16;

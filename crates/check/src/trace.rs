@@ -8,11 +8,11 @@ use std::rc::Rc;
 use anyhow::{Context, Result, ensure};
 use cfn_model::{Catalog, TypeName};
 
-use super::judge::Judge;
-use super::module::Module;
-use super::shapes::{Member, Shape, Shapes, Value};
-use super::syntax::{Block, Expr, For, Key, Step};
-use super::{Report, functions};
+use crate::judge::Judge;
+use crate::module::Module;
+use crate::shapes::{Member, Shape, Shapes, Value};
+use crate::syntax::{Block, Expr, For, Key, Step};
+use crate::{Report, functions};
 
 /// How deep expressions may nest, counting those of the locals and modules that they refer to.
 const MAX_DEPTH: usize = 2000;

@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use cfn_model::{Kind, Node};
 use engine::validate::nearest;
 
-use super::Finding;
-use super::shapes::{Id, Shapes};
-use super::syntax::Key;
+use crate::Finding;
+use crate::shapes::{Id, Shapes};
+use crate::syntax::Key;
 
 /// The keys that an attribute lacks, each with the first place where it was dropped.
 #[derive(Default)]

@@ -26,22 +26,30 @@ const STACK_SIZE: usize = 64 << 20;
 /// A key that no attribute answers to.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Finding {
+    /// The file in which the key is written.
     pub file: PathBuf,
+    /// Its line, from 1.
     pub line: usize,
+    /// Its column, from 1.
     pub column: usize,
+    /// The key as it is written.
     pub key: String,
     /// The resource or data source that the key is passed to.
     pub address: String,
     /// The attribute that lacks the key.
     pub attribute: String,
+    /// The attribute's member that was most likely meant.
     pub nearest: Option<String>,
 }
 
 /// What a check found, and how much it looked at.
 #[derive(Debug, Serialize)]
 pub struct Report {
+    /// How many files were read.
     pub files: usize,
+    /// How many of this provider's resources and data sources were checked.
     pub resources: usize,
+    /// The keys that the CLI would drop.
     pub findings: Vec<Finding>,
 }
 

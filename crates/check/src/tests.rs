@@ -1,6 +1,6 @@
 use std::fs;
 
-use super::*;
+use crate::*;
 
 fn report(files: &[(&str, &str)]) -> anyhow::Result<Report> {
     let directory = tempfile::tempdir().unwrap();

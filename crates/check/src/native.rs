@@ -6,7 +6,7 @@ use hcl_edit::structure::Body;
 use hcl_edit::template::{Directive, Element, Template};
 use hcl_edit::{Decorated, Span};
 
-use super::syntax::{Block, Call, Expr, For, Source, Step};
+use crate::syntax::{Block, Call, Expr, For, Source, Step};
 
 /// How much text may be parsed again on account of repeated keys.
 const MAX_PARSED_AGAIN: usize = 32 << 20;
