@@ -10,10 +10,10 @@ use std::sync::Arc;
 use anyhow::{Context, bail, ensure};
 use catalog::project;
 use cfn_model::{Catalog, Entry, Model, TypeName};
+use discover::{Findings, Import, Lineage, Problem, Search, imports};
 
 use super::account::{Account, parse_region};
 use super::{progress, selection};
-use crate::discovery::{Findings, Import, Lineage, Problem, Search, imports};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -75,6 +75,7 @@ pub struct Lineage<'a> {
 }
 
 impl<'a> Lineage<'a> {
+    /// `given` holds the user's values for inputs, by attribute or property name.
     pub fn new(catalog: &'a Catalog, given: BTreeMap<String, Vec<String>>) -> Self {
         let listable = catalog.entries().into_iter().filter(|entry| entry.plural_name.is_some()).collect();
         Self { catalog, listable, given, plans: RefCell::default() }

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use cfn_model::identifier::split_region;
 use cfn_model::{Arn, Identifier};
 
-use super::row::Row;
+use crate::row::Row;
 
 const MAX_NAME_LENGTH: usize = 64;
 

@@ -15,8 +15,8 @@ use provider::Filter;
 use serde_json::Map;
 use tokio::sync::{OnceCell, Semaphore};
 
-use super::lineage::{Input, Inputs, Lineage, Plan, Source};
-use super::row::{self, Family, Row};
+use crate::lineage::{Input, Inputs, Lineage, Plan, Source};
+use crate::row::{self, Family, Row};
 
 /// The calls of one operation under way in one region: enough to reach the rate limit when each takes two seconds.
 const CONCURRENT_CALLS: usize = 50;
@@ -24,7 +24,9 @@ const CONCURRENT_CALLS: usize = 50;
 /// What a search found.
 #[derive(Default)]
 pub struct Findings {
+    /// What was found and has the wanted tags.
     pub resources: Vec<Rc<Row>>,
+    /// The listings that are incomplete.
     pub problems: Vec<Problem>,
     /// How many of the wanted listings gave an answer.
     pub listed: usize,
@@ -33,11 +35,14 @@ pub struct Findings {
 /// A type of which something may have been missed.
 #[derive(serde::Serialize)]
 pub struct Problem {
+    /// The resource type's name.
     #[serde(rename = "type")]
     pub name: String,
+    /// Where it was searched for.
     pub region: String,
     /// AWS's error code, or `MissingInput`.
     pub code: String,
+    /// What went wrong first.
     pub message: String,
 }
 
@@ -73,6 +78,7 @@ impl Listing {
 /// The listing of a type in a region, once it is done.
 type Slot = Rc<OnceCell<Rc<Listing>>>;
 
+/// One search of an account.
 pub struct Search<'a> {
     lifecycle: &'a Lifecycle,
     account: &'a str,
@@ -86,6 +92,7 @@ pub struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
+    /// A search for the resources that have all of `tags`, each with a value that matches one of its patterns.
     pub fn new(
         lifecycle: &'a Lifecycle,
         account: &'a str,
