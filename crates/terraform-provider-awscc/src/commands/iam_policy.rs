@@ -9,11 +9,11 @@ use std::process::ExitCode;
 use anyhow::{Context, ensure};
 use catalog::project;
 use cfn_model::Catalog;
+use iam_policy::plan::Plan;
+use iam_policy::{Needs, Use, policy};
 use serde_json::Value;
 
 use super::progress::warn;
-use crate::permissions::plan::Plan;
-use crate::permissions::{Needs, Use, policy};
 use crate::reference::{Role, Subject};
 
 const EXAMPLES: &str = "\

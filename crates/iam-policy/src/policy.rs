@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Actions, Needs};
+use crate::{Actions, Needs};
 
 /// The most characters in a managed policy. IAM does not count white space.
 pub const MAX_SIZE: usize = 6144;
@@ -71,7 +71,7 @@ mod tests {
     use cfn_model::Catalog;
 
     use super::*;
-    use crate::permissions::Use;
+    use crate::Use;
 
     #[test]
     fn policies_are_full_fit_the_limit_and_lose_nothing() {

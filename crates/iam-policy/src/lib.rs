@@ -19,13 +19,18 @@ pub enum Use {
     Read,
     /// A resource's read, which also finds out how an interrupted create ended.
     Refresh,
+    /// A listing.
     List,
+    /// A resource's create.
     Create,
+    /// A resource's update.
     Update,
+    /// A resource's delete.
     Delete,
 }
 
 impl Use {
+    /// All that can be done with a managed resource.
     pub const ALL: [Self; 5] = [Self::Refresh, Self::List, Self::Create, Self::Update, Self::Delete];
 
     /// What it comes to for a view's backing type. A part is made by updating the whole, and is never deleted.

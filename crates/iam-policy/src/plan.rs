@@ -10,13 +10,14 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use super::Use;
+use crate::Use;
 
 /// The largest plan, in MiB.
 const MAX_PLAN: u64 = 1024;
 
 const HOW: &str = "Make one with `tofu plan -out=saved.plan && tofu show -json saved.plan > plan.json`";
 
+/// The parts of a plan that say what it will call.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Plan {
@@ -53,7 +54,9 @@ struct StateModule {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Resource {
+    /// Its address in the configuration.
     pub address: String,
+    /// Its type's name in Terraform.
     #[serde(rename = "type")]
     pub kind: String,
     mode: String,
@@ -97,6 +100,7 @@ struct ModuleCall {
 }
 
 impl Plan {
+    /// Reads the JSON form of a plan, and says what else the text is if it is not one.
     pub fn read(mut reader: impl BufRead) -> anyhow::Result<Self> {
         ensure!(
             !reader.fill_buf()?.starts_with(b"PK"),
@@ -186,6 +190,7 @@ impl Resource {
         address
     }
 
+    /// What the plan does with it.
     pub fn uses(&self, model: &Model) -> BTreeSet<Use> {
         if self.mode != "data" {
             // Every change reads too, and so do an import and a refresh that finds nothing to do.

@@ -57,10 +57,12 @@ impl Action {
 pub struct Actions(BTreeMap<String, Action>);
 
 impl Actions {
+    /// The actions, in order.
     pub fn iter(&self) -> impl Iterator<Item = &Action> {
         self.0.values()
     }
 
+    /// Whether the action is among them.
     pub fn contains(&self, action: &Action) -> bool {
         self.0.contains_key(&action.0.to_ascii_lowercase())
     }
