@@ -1,7 +1,6 @@
 //! The provider's binary: a plugin when OpenTofu or Terraform launches it, and a command-line tool otherwise.
 
 mod commands;
-mod reference;
 
 use std::io::{self, Write};
 use std::process::ExitCode;

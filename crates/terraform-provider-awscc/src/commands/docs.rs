@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use catalog::project;
+use docgen::site;
 
 use super::progress;
-use crate::reference::site;
 
 const EXAMPLES: &str = "\
 Examples:

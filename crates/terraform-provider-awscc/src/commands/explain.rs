@@ -4,9 +4,8 @@ use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
 use catalog::project;
+use docgen::{Entry, Subject, terminal};
 use serde_json::json;
-
-use crate::reference::{Entry, Subject, terminal};
 
 const EXAMPLES: &str = "\
 Examples:

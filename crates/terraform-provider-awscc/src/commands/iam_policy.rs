@@ -9,12 +9,12 @@ use std::process::ExitCode;
 use anyhow::{Context, ensure};
 use catalog::project;
 use cfn_model::Catalog;
+use docgen::{Role, Subject};
 use iam_policy::plan::Plan;
 use iam_policy::{Needs, Use, policy};
 use serde_json::Value;
 
 use super::progress::warn;
-use crate::reference::{Role, Subject};
 
 const EXAMPLES: &str = "\
 Examples:

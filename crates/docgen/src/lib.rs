@@ -4,7 +4,7 @@
 
 mod example;
 mod hcl;
-pub mod markdown;
+mod markdown;
 mod outline;
 mod plausible;
 pub mod site;

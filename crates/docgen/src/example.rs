@@ -8,9 +8,9 @@ use engine::codec;
 use sandbox::{Schema, sample};
 use serde_json::json;
 
-use super::outline::Usage;
-use super::plausible::{self, Place};
-use super::{Role, Subject, hcl};
+use crate::outline::Usage;
+use crate::plausible::{self, Place};
+use crate::{Role, Subject, hcl};
 
 /// How many models to choose the smallest from. They differ in the branches that they take.
 const SEEDS: u64 = 6;

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use console::style;
 
-use super::{Entry, Role, Subject};
+use crate::{Entry, Role, Subject};
 
 /// How many allowed values are shown for an attribute that was not asked for by name.
 const MAX_LISTED: usize = 30;
@@ -65,7 +65,7 @@ fn line(out: &mut dyn Write, entry: &Entry, indent: usize, recursive: bool) -> i
 }
 
 /// A pack's text may hold control characters, which a terminal would obey.
-pub(super) fn plain(text: &str) -> String {
+pub(crate) fn plain(text: &str) -> String {
     text.chars().map(|it| if it.is_control() { it.escape_default().to_string() } else { it.to_string() }).collect()
 }
 

@@ -11,7 +11,7 @@ use aws_compat::View;
 use cfn_model::{Catalog, Entry};
 use indicatif::ProgressBar;
 
-use super::{Role, Subject, markdown};
+use crate::{Role, Subject, markdown};
 
 /// Writes all pages, and returns how many there are. It replaces no file but one that it wrote.
 pub fn write(catalog: &Catalog, directory: &Path, progress: &ProgressBar) -> anyhow::Result<usize> {

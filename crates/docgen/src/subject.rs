@@ -8,19 +8,24 @@ use cfn_model::{Catalog, Model};
 use engine::validate::nearest;
 use serde::Serialize;
 
-use super::{Entry, example};
+use crate::{Entry, example};
 
 /// What a type is used as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Role {
+    /// A `resource` block.
     Resource,
+    /// A `data` block that reads one resource.
     DataSource,
+    /// A `data` block that lists identifiers.
     PluralDataSource,
+    /// A `list` block.
     ListResource,
 }
 
 impl Role {
+    /// The Terraform Registry's word for it.
     pub fn title(self) -> &'static str {
         match self {
             Self::Resource => "Resource",
@@ -30,8 +35,11 @@ impl Role {
     }
 }
 
+/// What one page describes.
 pub struct Subject {
+    /// Its type.
     pub model: Arc<Model>,
+    /// What the type is used as.
     pub role: Role,
     /// The type of hashicorp/aws that is meant, whose backing type the model is.
     pub view: Option<&'static View>,
@@ -69,11 +77,13 @@ impl Subject {
         Ok(Self { model, role, view })
     }
 
+    /// The name that a configuration uses.
     pub fn name(&self) -> &str {
         let plural = self.model.plural_name.as_deref().filter(|_| self.role == Role::PluralDataSource);
         self.view.map(|view| view.name).or(plural).unwrap_or(&self.model.name)
     }
 
+    /// What it does, in one sentence.
     pub fn summary(&self) -> String {
         let name = &self.model.type_name;
         match self.role {

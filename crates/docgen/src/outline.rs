@@ -44,12 +44,16 @@ enum Replacement {
 /// An attribute, a block, or a key inside JSON text.
 #[derive(Clone, Serialize)]
 pub struct Entry<'a> {
+    /// The name that a configuration uses.
     pub name: String,
     /// The registry's name.
     pub property: Option<&'a str>,
+    /// Its type in words, such as "list of string".
     #[serde(rename = "type")]
     pub type_name: String,
+    /// Whether a configuration must, may or cannot set it.
     pub usage: Usage,
+    /// The purpose of an attribute that is the provider's own.
     pub note: Option<String>,
     sensitive: bool,
     replacement: Replacement,
@@ -60,6 +64,7 @@ pub struct Entry<'a> {
     /// The members of other branches of the same union.
     conflicts_with: Vec<String>,
     limits: Vec<String>,
+    /// The entries inside it.
     pub attributes: Vec<Entry<'a>>,
     #[serde(skip)]
     node: Option<&'a Node>,
@@ -300,7 +305,7 @@ fn node_type_name(node: &Node, in_json: bool) -> String {
     }
 }
 
-pub(super) fn type_name(ty: &Type) -> String {
+pub(crate) fn type_name(ty: &Type) -> String {
     match ty {
         Type::String => "string".into(),
         Type::Number => "number".into(),
