@@ -1,7 +1,7 @@
 //! Import blocks, under names that a person can read.
 
 use std::collections::{HashMap, HashSet};
-use std::fmt::{self, Write};
+use std::fmt;
 use std::rc::Rc;
 
 use cfn_model::identifier::split_region;
@@ -93,31 +93,7 @@ fn slug(text: &str) -> String {
 
 impl fmt::Display for Import {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "import {{\n  to = {}.{}\n  id = {}\n}}", self.resource_type, self.name, Quoted(&self.id))
-    }
-}
-
-/// Text as an HCL string that means just that text.
-struct Quoted<'a>(&'a str);
-
-impl fmt::Display for Quoted<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_char('"')?;
-        for (index, letter) in self.0.char_indices() {
-            let (before, after) = (&self.0[..index], &self.0[index + letter.len_utf8()..]);
-            match letter {
-                '"' | '\\' => write!(f, "\\{letter}")?,
-                '\n' => f.write_str("\\n")?,
-                // Doubling is the usual escape, but what it means after another sign differs between parsers.
-                '{' if before.ends_with(['$', '%']) && before[..index - 1].ends_with(['$', '%']) => {
-                    f.write_str("\\u007b")?
-                }
-                '$' | '%' if after.starts_with('{') && !before.ends_with(['$', '%']) => write!(f, "{letter}{letter}")?,
-                _ if letter.is_control() => write!(f, "\\u{:04x}", u32::from(letter))?,
-                _ => f.write_char(letter)?,
-            }
-        }
-        f.write_char('"')
+        f.write_str(&hcl_writer::import_block(&format!("{}.{}", self.resource_type, self.name), &self.id))
     }
 }
 
@@ -136,18 +112,6 @@ mod tests {
             ("日本語", "thing"),
         ] {
             assert_eq!(name_from(gist(identifier), "thing"), name);
-        }
-    }
-
-    #[test]
-    fn any_text_stays_text() {
-        let mut rng = fastrand::Rng::with_seed(1);
-        for _ in 0..2000 {
-            let text: String = (0..rng.usize(..8))
-                .filter_map(|_| rng.choice("$%{}~\"\\\n\r\0aé".chars().collect::<Vec<_>>()))
-                .collect();
-            let parsed = hcl_edit::parser::parse_expr(&Quoted(&text).to_string()).unwrap();
-            assert_eq!(parsed.as_str(), Some(text.as_str()), "{}", Quoted(&text));
         }
     }
 }

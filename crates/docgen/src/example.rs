@@ -5,12 +5,13 @@
 
 use cfn_model::{Json, Model, Node};
 use engine::codec;
+use hcl_writer as hcl;
 use sandbox::{Schema, sample};
 use serde_json::json;
 
 use crate::outline::Usage;
 use crate::plausible::{self, Place};
-use crate::{Role, Subject, hcl};
+use crate::{Role, Subject};
 
 /// How many models to choose the smallest from. They differ in the branches that they take.
 const SEEDS: u64 = 6;
@@ -23,7 +24,7 @@ pub fn of(subject: &Subject, document: Json) -> Option<String> {
             let required = subject.outline().into_iter().filter(|entry| entry.usage == Usage::Required);
             let argument = |name: String| {
                 let value = plausible::first(&format!("{}{name}", subject.name()).replace('_', ""));
-                (name, hcl::text(value))
+                (name, hcl::string_or_json(value))
             };
             let arguments =
                 [("provider".into(), "awscc".into())].into_iter().chain(required.map(|it| argument(it.name)));
@@ -35,7 +36,7 @@ pub fn of(subject: &Subject, document: Json) -> Option<String> {
         }
         Role::DataSource => hcl::block(
             &format!("data \"{name}\" \"example\""),
-            vec![("id".into(), hcl::string(&model.identifier_format()))],
+            vec![("id".into(), hcl::quote(&model.identifier_format()))],
         ),
         Role::PluralDataSource => hcl::block(&format!("data \"{name}\" \"example\""), inputs()?),
         Role::ListResource => {

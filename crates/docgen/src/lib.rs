@@ -3,7 +3,6 @@
 //! A [`Subject`] has an outline of [`Entry`]s and an `example`, which `terminal` and `markdown` lay out.
 
 mod example;
-mod hcl;
 mod markdown;
 mod outline;
 mod plausible;

@@ -156,6 +156,6 @@ impl Subject {
 
     /// An `import` block, with the form of the id.
     pub fn import_block(&self) -> String {
-        format!("import {{\n  to = {}.example\n  id = \"{}\"\n}}\n", self.name(), self.model.identifier_format())
+        hcl_writer::import_block(&format!("{}.example", self.name()), &self.model.identifier_format())
     }
 }

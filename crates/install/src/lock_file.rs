@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use hcl_edit::Span;
 use hcl_edit::structure::Block;
+use hcl_writer::quote;
 use semver::Version;
 
 use crate::{SOURCE, parse_version};
@@ -59,14 +60,13 @@ impl LockFile {
     /// Admits only the packages with these checksums. Any others would let the CLI run a copy of the real
     /// hashicorp/awscc from a cache without a word.
     pub fn pin(&mut self, host: &str, version: &Version, hashes: &[String]) -> anyhow::Result<()> {
-        let mut lines = vec![format!("provider \"{host}/{SOURCE}\" {{")];
+        let (source, version) = (quote(&format!("{host}/{SOURCE}")), quote(&version.to_string()));
+        let mut lines = vec![format!("provider {source} {{")];
         match self.entry(host).and_then(|entry| entry.constraints.as_ref()) {
-            Some(wanted) => {
-                lines.extend([format!("  version     = \"{version}\""), format!("  constraints = {wanted}")])
-            }
-            None => lines.push(format!("  version = \"{version}\"")),
+            Some(wanted) => lines.extend([format!("  version     = {version}"), format!("  constraints = {wanted}")]),
+            None => lines.push(format!("  version = {version}")),
         }
-        let mut hashes: Vec<_> = hashes.iter().map(|hash| format!("    \"{hash}\",")).collect();
+        let mut hashes: Vec<_> = hashes.iter().map(|hash| format!("    {},", quote(hash))).collect();
         hashes.sort();
         lines.extend(["  hashes = [".into()].into_iter().chain(hashes).chain(["  ]".into(), "}".into()]));
         self.replace(host, Some(&lines.join(self.newline())))

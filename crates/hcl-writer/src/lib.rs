@@ -1,11 +1,22 @@
-//! Writes values as HCL, laid out as `fmt` would.
+//! Writes a model's values as HCL, laid out as `fmt` would.
+//!
+//! This crate is pure: no I/O, clock or async.
+
+mod quote;
 
 use cfn_model::{Json, Kind, Node};
 use tf_core::Value;
 
+pub use quote::quote;
+
 /// A block with these arguments, whose values are HCL already.
 pub fn block(header: &str, arguments: Vec<(String, String)>) -> String {
     format!("{header} {}\n", braces(arguments))
+}
+
+/// The block that imports the resource with this import id to an address.
+pub fn import_block(address: &str, id: &str) -> String {
+    block("import", vec![("to".into(), address.into()), ("id".into(), quote(id))])
 }
 
 /// The members of an object that are set, in the schema's order.
@@ -16,7 +27,7 @@ pub fn arguments(node: &Node, object: &Value) -> Vec<(String, String)> {
 }
 
 /// A string, or `jsonencode` if it holds a JSON object.
-pub fn text(text: &str) -> String {
+pub fn string_or_json(text: &str) -> String {
     value(&Node::plain(Kind::String), &text.into())
 }
 
@@ -27,7 +38,7 @@ fn value(node: &Node, it: &Value) -> String {
             Ok(inner) if inner.is_object() || matches!(node.kind, Kind::Json(_)) => {
                 format!("jsonencode({})", json(&inner))
             }
-            _ => string(text),
+            _ => quote(text),
         },
         Value::Number(number) => number.to_string(),
         Value::Bool(flag) => flag.to_string(),
@@ -40,20 +51,16 @@ fn value(node: &Node, it: &Value) -> String {
 
 fn json(it: &Json) -> String {
     match it {
-        Json::String(text) => string(text),
+        Json::String(text) => quote(text),
         Json::Array(elements) => brackets(elements.iter().map(json)),
         Json::Object(members) => braces(members.iter().map(|(name, member)| (key(name), json(member))).collect()),
         scalar => scalar.to_string(),
     }
 }
 
-pub fn string(text: &str) -> String {
-    hcl_edit::expr::Expression::from(text).to_string()
-}
-
 fn key(name: &str) -> String {
     let is_bare = hcl_edit::Ident::try_new(name).is_ok() && name != "for";
-    if is_bare { name.into() } else { string(name) }
+    if is_bare { name.into() } else { quote(name) }
 }
 
 fn brackets(elements: impl Iterator<Item = String>) -> String {
