@@ -1,5 +1,7 @@
 //! Amazon Resource Names.
 
+use std::fmt;
+
 /// The parts of `arn:partition:service:region:account:resource`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[expect(missing_docs, reason = "the format says it")]
@@ -20,5 +22,12 @@ impl<'a> Arn<'a> {
             }
             _ => None,
         }
+    }
+}
+
+impl fmt::Display for Arn<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { partition, service, region, account, resource } = self;
+        write!(f, "arn:{partition}:{service}:{region}:{account}:{resource}")
     }
 }

@@ -1,19 +1,20 @@
 //! The least configuration of a type that is valid.
 //!
-//! The sandbox finds a small valid model, whose values are random. Each is then exchanged for the first plausible one
-//! that leaves the model valid.
+//! The sandbox finds a small valid sample, whose values are random. Each is then exchanged for the first plausible one
+//! that leaves the sample valid.
 
-use cfn_model::{Json, Model, Node};
+use cfn_model::{Json, Kind, Model, Node};
 use engine::codec;
+use fastrand::Rng;
 use hcl_writer as hcl;
-use sandbox::{Schema, sample};
+use plausible::{Form, Generator, Place, Purpose, readable};
+use sandbox::{ACCOUNT, REGION, Schema, sample};
 use serde_json::json;
 
 use crate::outline::Usage;
-use crate::plausible::{self, Place};
 use crate::{Role, Subject};
 
-/// How many models to choose the smallest from. They differ in the branches that they take.
+/// How many samples to choose the smallest from. They differ in the branches that they take.
 const SEEDS: u64 = 6;
 
 pub fn of(subject: &Subject, document: Json) -> Option<String> {
@@ -21,14 +22,7 @@ pub fn of(subject: &Subject, document: Json) -> Option<String> {
     let inputs = || Some(hcl::arguments(&model.list_inputs, &list_inputs(model, &document)?));
     Some(match subject.role {
         Role::Resource if subject.view.is_some() => {
-            let required = subject.outline().into_iter().filter(|entry| entry.usage == Usage::Required);
-            let argument = |name: String| {
-                let value = plausible::first(&format!("{}{name}", subject.name()).replace('_', ""));
-                (name, hcl::string_or_json(value))
-            };
-            let arguments =
-                [("provider".into(), "awscc".into())].into_iter().chain(required.map(|it| argument(it.name)));
-            hcl::block(&format!("resource \"{name}\" \"example\""), arguments.collect())
+            hcl::block(&format!("resource \"{name}\" \"example\""), view_arguments(subject, &document))
         }
         Role::Resource => {
             let arguments = hcl::arguments(&model.root, &smallest(model, &model.root, document)?);
@@ -45,6 +39,29 @@ pub fn of(subject: &Subject, document: Json) -> Option<String> {
             format!("list \"{name}\" \"example\" {{\n  provider = awscc\n{}}}\n", config.unwrap_or_default())
         }
     })
+}
+
+fn generator<'a>(document: &'a Json, rng: &'a mut Rng) -> Generator<'a> {
+    Generator { purpose: Purpose::Example, document, region: REGION, account: ACCOUNT, rng }
+}
+
+/// A view has no registry schema to try values against, so each required argument gets the likeliest for its name.
+fn view_arguments(subject: &Subject, document: &Json) -> Vec<(String, String)> {
+    let registry_style = |name: &str| -> String {
+        let capitalised =
+            |word: &str| word.get(..1).unwrap_or_default().to_uppercase() + word.get(1..).unwrap_or_default();
+        name.split('_').map(capitalised).collect()
+    };
+    let (mut rng, parent) = (Rng::with_seed(0), registry_style(subject.name()));
+    let mut generator = generator(document, &mut rng);
+    let mut arguments = vec![("provider".into(), "awscc".into())];
+    for entry in subject.outline().into_iter().filter(|entry| entry.usage == Usage::Required) {
+        let place = Place { name: &registry_style(&entry.name), parent: &parent, ..Place::default() };
+        let structure = generator.structures(place).first().map(Json::to_string);
+        let text = structure.or_else(|| generator.text(place, Form::of(&Json::Null))).unwrap_or_default();
+        arguments.push((entry.name, hcl::string_or_json(&text)));
+    }
+    arguments
 }
 
 fn list_inputs(model: &Model, document: &Json) -> Option<tf_core::Value> {
@@ -69,9 +86,14 @@ fn list_inputs(model: &Model, document: &Json) -> Option<tf_core::Value> {
 fn smallest(model: &Model, root: &Node, document: Json) -> Option<tf_core::Value> {
     let schema = Schema::new(document);
     let properties = (0..SEEDS).filter_map(|seed| sample::smallest(&schema, seed)).min_by_key(size)?;
-    let mut draft = Draft { schema: &schema, properties };
-    draft.improve(root, "", Place { name: "", parent: model.type_name.thing(), thing: model.type_name.thing() });
+    let mut rng = Rng::with_seed(0);
+    let mut draft = Draft { schema: &schema, generator: generator(&schema.document, &mut rng), properties };
+    draft.improve(root, "", Place { parent: model.type_name.thing(), ..Place::default() });
     Some(codec::attributes(root, &draft.properties))
+}
+
+fn pattern(node: &Node) -> Option<&str> {
+    node.rules.pattern.as_ref().map(|pattern| pattern.source())
 }
 
 fn size(json: &Json) -> usize {
@@ -82,9 +104,10 @@ fn size(json: &Json) -> usize {
     }
 }
 
-/// A model that is valid after every step.
+/// Properties that are valid after every step.
 struct Draft<'a> {
     schema: &'a Schema,
+    generator: Generator<'a>,
     properties: Json,
 }
 
@@ -92,7 +115,7 @@ impl Draft<'_> {
     fn improve(&mut self, node: &Node, pointer: &str, place: Place) {
         let node = node.on_the_wire();
         let Some(current) = self.properties.pointer(pointer).cloned() else { return };
-        if !pointer.is_empty() && plausible::structures(place).into_iter().any(|it| self.exchange(pointer, it)) {
+        if !pointer.is_empty() && self.generator.structures(place).into_iter().any(|it| self.exchange(pointer, it)) {
             return;
         }
         let below = |step: &str| format!("{pointer}/{}", step.replace('~', "~0").replace('/', "~1"));
@@ -108,7 +131,7 @@ impl Draft<'_> {
                 };
                 keys.iter().for_each(|key| self.improve(item, &below(key), place));
             }
-            (Json::Object(members), None) if matches!(node.kind, cfn_model::Kind::Object(_)) => {
+            (Json::Object(members), None) if matches!(node.kind, Kind::Object(_)) => {
                 for field in members.keys().filter_map(|name| node.property(name)) {
                     let parent = if place.name.is_empty() { place.parent } else { place.name };
                     self.improve(
@@ -124,21 +147,43 @@ impl Draft<'_> {
 
     fn improve_leaf(&mut self, node: &Node, pointer: &str, place: Place, current: &Json) {
         let may_stand = |value: &Json| !node.traits.arn || value.as_str().is_none_or(|text| text.starts_with("arn:"));
-        if plausible::values(node, place, current).into_iter().filter(may_stand).any(|it| self.exchange(pointer, it)) {
-            return;
-        }
-        let Some(mut text) = current.as_str().map(str::to_owned) else { return };
+        let is_exchanged =
+            self.candidates(node, place, current).into_iter().filter(may_stand).any(|it| self.exchange(pointer, it));
         // What is left has a form of its own, and only its random words can change.
-        for word in plausible::random_words(node, &text).into_iter().rev() {
-            let tries = plausible::words(place, &text, word.clone()).into_iter();
-            let mut tries = tries.map(|other| format!("{}{other}{}", &text[..word.start], &text[word.end..]));
-            if let Some(better) = tries.find(|it| self.exchange(pointer, it.as_str().into())) {
-                text = better;
-            }
+        if let Some(text) = current.as_str().filter(|_| !is_exchanged) {
+            readable::reword(pattern(node), text.into(), |better| self.exchange(pointer, better.into()));
         }
     }
 
-    /// Puts a value in place, unless the model would no longer be valid.
+    /// Values to try in place of `current`, best first.
+    fn candidates(&mut self, node: &Node, place: Place, current: &Json) -> Vec<Json> {
+        let mut values: Vec<_> =
+            node.default.iter().chain(&node.rules.one_of).filter(|it| **it != "").cloned().collect();
+        let mut form = Form::of(&Json::Null);
+        (form.pattern, form.is_time) = (pattern(node), node.traits.timestamp);
+        let generator = &mut self.generator;
+        match current {
+            _ if !node.rules.one_of.is_empty() => values.push(current.clone()),
+            Json::Bool(_) => values.push(true.into()),
+            Json::Number(_) => {
+                let named = generator.texts_by_name(place).into_iter().filter_map(|text| text.parse().ok());
+                values.extend(named.chain([1]).chain(node.rules.min.map(|min| min.ceil() as i64)).map(Json::from));
+            }
+            Json::Object(_) => values.push(generator.object(place)),
+            Json::String(_) => {
+                let document = match node.kind {
+                    Kind::Json(_) => Some(generator.object(place)),
+                    _ => generator.example_policy(place),
+                };
+                let texts = document.iter().map(Json::to_string).chain(generator.texts(place, form));
+                values.extend(texts.map(Json::from));
+            }
+            _ => {}
+        }
+        values
+    }
+
+    /// Puts a value in place, unless the properties would no longer be valid.
     fn exchange(&mut self, pointer: &str, value: Json) -> bool {
         let mut changed = self.properties.clone();
         let Some(slot) = changed.pointer_mut(pointer) else { return false };

@@ -5,7 +5,6 @@
 mod example;
 mod markdown;
 mod outline;
-mod plausible;
 pub mod site;
 mod subject;
 pub mod terminal;

@@ -6,7 +6,6 @@
 
 mod error;
 mod http;
-mod invent;
 mod pointer;
 mod quirks;
 mod registry;
@@ -14,7 +13,6 @@ pub mod sample;
 mod schema;
 mod service;
 mod store;
-mod text;
 mod validate;
 
 pub use error::ApiError;

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use crate::pointer::{EACH, Pointer};
-use crate::{ApiError, text, validate};
+use crate::{ApiError, validate};
 
 /// The node that says nothing, and so admits everything.
 pub(crate) static ANYTHING: Value = Value::Null;
@@ -127,7 +127,7 @@ impl Schema {
         let found = found.or_else(|| self.keyword(node, "items").filter(|_| step == EACH));
         let found = found.or_else(|| {
             let mut patterns = self.keyword(node, "patternProperties")?.as_object()?.iter();
-            patterns.find(|(pattern, _)| step == EACH || text::matches(pattern, step)).map(|(_, node)| node)
+            patterns.find(|(pattern, _)| step == EACH || plausible::matches(pattern, step)).map(|(_, node)| node)
         });
         self.resolve(found.unwrap_or(&ANYTHING))
     }

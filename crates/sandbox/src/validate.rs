@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 
 use crate::pointer::{EACH, canonical};
 use crate::schema::{MAX_HOPS, count, covered, list, members, plain, strings};
-use crate::{ApiError, Schema, text};
+use crate::{ApiError, Schema};
 
 type Verdict = Result<(), String>;
 
@@ -110,7 +110,7 @@ impl<'a> Validator<'a> {
         let verdict = self.size(node, ["minLength", "maxLength"], string.chars().count()).and_then(|()| {
             // Published configurations have tags such as `Modified By` on types whose pattern has no room for a space.
             match node["pattern"].as_str().filter(|_| !self.path.iter().any(|step| step.ends_with("Tags"))) {
-                Some(pattern) if !text::matches(pattern, string) => {
+                Some(pattern) if !plausible::matches(pattern, string) => {
                     self.miss(format!("failed validation constraint for keyword [pattern]: {pattern}"))
                 }
                 _ => Ok(()),
@@ -170,7 +170,8 @@ impl<'a> Validator<'a> {
             }
         }
         for (name, value) in object {
-            let by_pattern = || members(&node["patternProperties"]).find(|(pattern, _)| text::matches(pattern, name));
+            let by_pattern =
+                || members(&node["patternProperties"]).find(|(pattern, _)| plausible::matches(pattern, name));
             match node["properties"].get(name).or_else(|| by_pattern().map(|(_, member)| member)) {
                 Some(member) => self.child(member, name, value)?,
                 None if node["additionalProperties"] == false && !self.declared_by_a_branch(node, name) => {

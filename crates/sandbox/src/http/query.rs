@@ -1,7 +1,8 @@
 //! The few calls of STS and CloudFormation that a provider makes, in the query protocol.
 
+use plausible::partition;
+
 use super::Call;
-use crate::invent::arn::partition;
 use crate::{ApiError, Service};
 
 /// Answers a call, unless it is not one of the few.

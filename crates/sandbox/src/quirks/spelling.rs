@@ -1,11 +1,11 @@
 //! Quirks that change a value's case or a list's order.
 
+use plausible::Form;
 use serde_json::Value;
 
 use super::TypeQuirks;
 use crate::pointer::canonical;
 use crate::schema::members;
-use crate::text::Form;
 
 /// Applies the declared transforms that are only a change of case.
 pub(super) fn transform(type_quirks: &TypeQuirks, properties: &mut Value) {

@@ -2,7 +2,6 @@
 //!
 //! Samples hold no read-only values, and no empty optional ones. A function gives `None` when it finds nothing valid.
 
-mod scalars;
 mod values;
 
 use fastrand::Rng;

@@ -1,14 +1,13 @@
 //! A valid value for a node of a schema.
 
 use fastrand::Rng;
+use plausible::{Form, Generator, Place, Purpose, random};
 use serde_json::{Map, Value, json};
 
-use super::scalars;
-use crate::Schema;
 use crate::pointer::EACH;
 use crate::schema::{MAX_HOPS, count, covered, joined, list, members, strings};
-use crate::text::{self, Form};
 use crate::validate::Validator;
+use crate::{ACCOUNT, REGION, Schema};
 
 /// Below this many steps, only what is required is sampled.
 const RICH_DEPTH: usize = 7;
@@ -82,13 +81,18 @@ impl<'a> Sampler<'a> {
             Some("object") | None if has("properties") || path.is_empty() => self.object(choice, path),
             Some("object") | None if has("patternProperties") => self.map(choice, path),
             Some("object") if *choice.keyword("additionalProperties") == false => Some(json!({})),
-            Some("object") => Some(scalars::document(self.rng, path)),
+            Some("object") => Some(self.generator().object(place(path))),
             Some("array") => self.array(choice, path),
             None if has("items") => self.array(choice, path),
             Some("boolean") => Some(self.rng.bool().into()),
-            Some("integer" | "number") => Some(scalars::number(self.rng, &choice.merged())),
-            _ => scalars::string(self.rng, self.schema, &choice.merged(), path).map(Value::from),
+            Some("integer" | "number") => Some(plausible::number::sample(self.rng, &choice.merged())),
+            _ => self.generator().text(place(path), Form::of(&choice.merged())).map(Value::from),
         }
+    }
+
+    fn generator(&mut self) -> Generator<'_> {
+        let document = &self.schema.document;
+        Generator { purpose: Purpose::Sample, document, region: REGION, account: ACCOUNT, rng: self.rng }
     }
 
     /// Takes one optional thing out of the budget, at these odds in 100.
@@ -145,7 +149,7 @@ impl<'a> Sampler<'a> {
         let (pattern, node) = members(choice.keyword("patternProperties")).next()?;
         let key_node = json!({ "pattern": pattern });
         let entries = (0..size).filter_map(|_| {
-            let key = Form::of(&key_node).choose([text::word(self.rng, 6)], self.rng)?;
+            let key = Form::of(&key_node).choose([random::word(self.rng, 6)], self.rng)?;
             let value = self.value(node, &joined(path, &key))?;
             Some((key, value))
         });
@@ -165,6 +169,10 @@ impl<'a> Sampler<'a> {
         }
         (items.len() >= least).then(|| items.into())
     }
+}
+
+fn place(path: &[String]) -> Place<'_> {
+    Place { name: path.iter().rfind(|step| *step != EACH).map_or("", String::as_str), ..Place::default() }
 }
 
 fn choose<'a>(schema: &'a Schema, rng: &mut Rng, node: &'a Value, choice: &mut Choice<'a>) {

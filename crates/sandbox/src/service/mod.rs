@@ -1,5 +1,6 @@
 //! Cloud Control itself, with no I/O but its file and no clock but its caller's.
 
+mod assign;
 mod patch;
 mod reads;
 mod requests;

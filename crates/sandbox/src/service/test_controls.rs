@@ -69,9 +69,9 @@ impl Service {
     pub fn put(&mut self, region: &str, type_name: &str, mut properties: Value) -> Result<String, ApiError> {
         let schema = self.schema(type_name)?;
         self.store.serial += 1;
-        let mut inventor = self.inventor(&schema, Context { region, now: Duration::ZERO });
-        inventor.assign_names(&mut properties);
-        inventor.fill_read_only(&mut properties);
+        let mut assigner = self.assigner(&schema, Context { region, now: Duration::ZERO });
+        assigner.assign_names(&mut properties);
+        assigner.fill_read_only(&mut properties);
         let identifier =
             schema.identifier_of(&properties).ok_or_else(|| ApiError::invalid("A model is a JSON object"))?;
         self.keep(&schema, region, &identifier, Some(properties))?;

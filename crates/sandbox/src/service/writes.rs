@@ -5,14 +5,14 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use fastrand::Rng;
 use serde_json::Value;
 
+use super::assign::Assigner;
 use super::requests::Outcome;
 use super::{
     Action, Context, Event, Fault, Service, Status, check_length, collection, parse_document, parse_identifier, patch,
 };
-use crate::invent::Inventor;
 use crate::schema::{covered, without};
 use crate::validate::Validator;
-use crate::{ApiError, Schema, text};
+use crate::{ApiError, Schema};
 
 const MAX_CLIENT_TOKEN: usize = 128;
 
@@ -52,10 +52,10 @@ impl Service {
             let mut properties = parse_document("desiredState", desired_state)?;
             service.validate(schema, &properties)?;
             let named = schema.identifier_of(&properties).is_some();
-            service.inventor(schema, context).assign_names(&mut properties);
+            service.assigner(schema, context).assign_names(&mut properties);
             service.store.serial += 1;
             service.settle(schema, &mut properties);
-            service.inventor(schema, context).fill_read_only(&mut properties);
+            service.assigner(schema, context).fill_read_only(&mut properties);
             let mut change = service.storing(schema, context, None, properties)?;
             change.subject = change.subject.or(change.store.as_ref().filter(|_| named).map(|(it, _)| it.clone()));
             Ok(change)
@@ -93,11 +93,11 @@ impl Service {
                 .iter()
                 .chain(&schema.read_only)
                 .for_each(|pointer| pointer.carry(&stored, &mut properties));
-            let mut inventor = service.inventor(schema, context);
+            let mut assigner = service.assigner(schema, context);
             if service.settings.quirks.bumps_versions {
-                inventor.advance_versions(&mut properties);
+                assigner.advance_versions(&mut properties);
             }
-            inventor.fill_read_only(&mut properties);
+            assigner.fill_read_only(&mut properties);
             service.storing(schema, context, Some(identifier), properties)
         })
     }
@@ -142,7 +142,7 @@ impl Service {
             let Outcome { identifier, failure } = service.carry_out(&schema, context.region, change, fault)?;
             let status = if failure.is_some() { Status::Failed } else { Status::Success };
             let (error_code, message) = failure.unzip();
-            let request_token = text::uuid(&mut service.rng().fork());
+            let request_token = plausible::random::uuid(&mut service.rng().fork());
             let (type_name, time) = (type_name.to_owned(), context.now.saturating_add(service.settings.duration));
             let last = Event { type_name, identifier, request_token, action, status, time, error_code, message };
             Ok(service.requests.accept(collection(context.region, &schema.name), client, context.now, last))
@@ -213,9 +213,9 @@ impl Service {
         Rng::with_seed(digest((self.settings.seed, self.store.serial)))
     }
 
-    pub(super) fn inventor<'a>(&'a self, schema: &'a Schema, context: Context<'a>) -> Inventor<'a> {
+    pub(super) fn assigner<'a>(&'a self, schema: &'a Schema, context: Context<'a>) -> Assigner<'a> {
         let Context { region, now } = context;
-        Inventor { registry: &self.registry, schema, region, account: &self.settings.account, now, rng: self.rng() }
+        Assigner { registry: &self.registry, schema, region, account: &self.settings.account, now, rng: self.rng() }
     }
 }
 

@@ -1,17 +1,13 @@
-//! Makes up what the service would assign: names, identifiers, ARNs and other read-only values.
-
-pub(crate) mod arn;
-mod forms;
+//! Decides which names, identifiers, ARNs and other read-only values the service assigns. `plausible` makes them.
 
 use std::time::Duration;
 
 use fastrand::Rng;
+use plausible::{Form, Generator, Place, Purpose, random};
 use serde_json::{Map, Value, json};
 
-use self::arn::{Arn, names_an_arn};
 use crate::pointer::Pointer;
 use crate::schema::{covered, list, members};
-use crate::text::{self, Form};
 use crate::validate::Validator;
 use crate::{Registry, Schema};
 
@@ -45,7 +41,7 @@ const VERSIONS: [&str; 10] = [
 
 const MAX_DEPTH: usize = 3;
 
-pub(crate) struct Inventor<'a> {
+pub(crate) struct Assigner<'a> {
     pub(crate) registry: &'a Registry,
     pub(crate) schema: &'a Schema,
     pub(crate) region: &'a str,
@@ -54,15 +50,15 @@ pub(crate) struct Inventor<'a> {
     pub(crate) rng: Rng,
 }
 
-impl Inventor<'_> {
+impl Assigner<'_> {
     /// Names a new resource that its creator left unnamed, and gives it the forms that are known for its type.
     pub(crate) fn assign_names(&mut self, properties: &mut Value) {
         let schema = self.schema;
         let thing = schema.service_and_thing().1;
-        let forms = forms::of(&schema.name);
+        let templates = plausible::templates_of(&schema.document);
         let is_name = |pointer: &&Pointer| matches!(pointer.steps(), [name] if name.strip_suffix("Name").is_some_and(|stem| thing.ends_with(stem)));
         let names = schema.create_only.iter().filter(is_name).chain(&schema.identifier).filter(|pointer| {
-            !covered(&schema.read_only, pointer.steps()) && !forms.iter().any(|form| form.0 == pointer.name())
+            !covered(&schema.read_only, pointer.steps()) && !templates.iter().any(|(name, _)| *name == pointer.name())
         });
         for pointer in names {
             let mut named = properties.clone();
@@ -72,9 +68,9 @@ impl Inventor<'_> {
                 *properties = named;
             }
         }
-        for (name, template) in forms {
+        for (name, template) in templates {
             let form = Form::of(schema.child(&schema.document, name));
-            let value = forms::expand(template, properties, self.region, self.account, &mut self.rng);
+            let value = self.generator().expand(template, Place::default(), properties);
             if let (Some(value), Some(object)) = (value.filter(|value| form.fits(value)), properties.as_object_mut()) {
                 object.entry(*name).or_insert(value.into());
             }
@@ -86,7 +82,9 @@ impl Inventor<'_> {
         let schema = self.schema;
         let mut pointers: Vec<_> = schema.identifier.iter().chain(&schema.read_only).collect();
         // ARNs come last, because they end in the other values.
-        pointers.sort_by_key(|pointer| (pointer.steps().len(), names_an_arn(pointer.name())));
+        pointers.sort_by_key(|pointer| {
+            (pointer.steps().len(), Place { name: pointer.name(), ..Place::default() }.names_an_arn())
+        });
         for pointer in pointers {
             self.fill(pointer, properties);
         }
@@ -137,7 +135,7 @@ impl Inventor<'_> {
         let mut values =
             self.schema.identifier.iter().rev().chain(own_ids).flat_map(|pointer| pointer.values(properties));
         let found = values.find_map(|value| value.as_str().filter(|text| !text.starts_with("arn:")));
-        found.map_or_else(|| text::uuid(&mut self.rng), str::to_owned)
+        found.map_or_else(|| random::uuid(&mut self.rng), str::to_owned)
     }
 
     /// Whether a name is the suffix alone, or the type's own name with it: `Arn` or `GroupArn` for a log group.
@@ -157,10 +155,8 @@ impl Inventor<'_> {
             "boolean" => json!(false),
             "integer" | "number" => {
                 let wanted = if is_time(node, name) { self.now.as_secs() as i64 } else { 1 };
-                let identifies = schema.identifier.iter().any(|part| part.name() == name);
-                let wanted = if identifies { self.rng.i64(1..1_000_000) } else { wanted };
-                let bound = |keyword| node[keyword].as_f64().map(|bound| bound as i64);
-                json!(wanted.max(bound("minimum").unwrap_or(i64::MIN)).min(bound("maximum").unwrap_or(i64::MAX)))
+                let wanted = if self.identifies(name) { self.rng.i64(1..1_000_000) } else { wanted };
+                plausible::number::nearest(node, wanted).into()
             }
             // Modules take the first element of such lists as name servers and endpoints.
             "array" if depth < MAX_DEPTH && !name.contains("Tag") => {
@@ -180,47 +176,21 @@ impl Inventor<'_> {
     }
 
     fn string(&mut self, node: &Value, name: &str, id: &str) -> String {
-        let (service, thing) = (arn::service_prefix(self.schema), self.schema.service_and_thing().1);
         let referred = self.pattern_of_referrers(node, name);
         let mut form = Form::of(node);
-        form.pattern = form.pattern.or(referred.as_deref());
-        let fallback = format!("{}-{}", arn::words(thing).join("-"), text::hex(&mut self.rng, 12));
-        if names_an_arn(name) || form.pattern.is_some_and(|it| it.trim_start_matches(['^', '(']).starts_with("arn:")) {
-            let arn = Arn { service: &service, region: self.region, account: self.account };
-            let stem =
-                name.get(..name.len().saturating_sub(3)).filter(|_| names_an_arn(name) && !self.is_own(name, "Arn"));
-            return arn.fitting(form, stem.unwrap_or(thing), id, &mut self.rng).unwrap_or_else(|| arn.of(&fallback));
-        }
-        let candidates = self.candidates(node, name, &service, &fallback);
-        form.choose(candidates, &mut self.rng).unwrap_or(fallback)
+        (form.pattern, form.is_time) = (form.pattern.or(referred.as_deref()), is_time(node, name));
+        let place = Place { name, parent: "", identifies: self.identifies(name), resource_id: Some(id) };
+        let mut generator = self.generator();
+        generator.text(place, form).unwrap_or_else(|| generator.texts(place, form).swap_remove(0))
     }
 
-    /// What a string of this name usually looks like, most likely first.
-    fn candidates(&mut self, node: &Value, name: &str, service: &str, label: &str) -> Vec<String> {
-        let lower = name.to_ascii_lowercase();
-        let ends = |suffixes: &[&str]| suffixes.iter().any(|suffix| lower.ends_with(suffix));
-        let host = format!("{}.{service}.{}.amazonaws.com", text::word(&mut self.rng, 10), self.region);
-        let identifies = self.schema.identifier.iter().any(|part| part.name() == name);
-        let usual = match () {
-            () if is_time(node, name) => {
-                jiff::Timestamp::from_second(self.now.as_secs() as i64).unwrap_or_default().to_string()
-            }
-            () if ends(&["accountid", "account", "ownerid", "owner", "registryid"]) => self.account.to_owned(),
-            () if ends(&["region"]) => self.region.to_owned(),
-            () if ends(&["availabilityzone"]) => format!("{}a", self.region),
-            () if ends(&["url", "uri"]) => format!("https://{host}"),
-            () if ends(&["endpoint", "dnsname", "domainname", "hostname"]) => host,
-            () if lower.contains("ipv6") && lower.contains("cidr") => "2001:db8::/56".to_owned(),
-            () if ends(&["cidr", "cidrblock"]) => "10.0.0.0/16".to_owned(),
-            () if ends(&["ipaddress"]) || name.ends_with("Ip") => "10.0.0.10".to_owned(),
-            () if ends(&["status", "state"]) => HEALTHY[0].to_owned(),
-            () if ends(&["version", "versionnumber", "revision"]) && identifies => self.rng.u32(1..100_000).to_string(),
-            () if ends(&["version", "versionnumber", "revision"]) => "1".to_owned(),
-            () if name.ends_with("Port") => "443".to_owned(),
-            () if ends(&["id"]) => text::uuid(&mut self.rng),
-            () => label.to_owned(),
-        };
-        vec![usual, label.to_owned(), text::word(&mut self.rng, 12)]
+    fn identifies(&self, name: &str) -> bool {
+        self.schema.identifier.iter().any(|part| part.name() == name)
+    }
+
+    fn generator(&mut self) -> Generator<'_> {
+        let Self { schema, region, account, now, ref mut rng, .. } = *self;
+        Generator { purpose: Purpose::Assigned { now }, document: &schema.document, region, account, rng }
     }
 
     /// The pattern that the service's other types ask of this type's id or ARN, if the type states none itself.

@@ -8,7 +8,7 @@ use fastrand::Rng;
 use regex_syntax::hir::{Class, Hir, HirKind, Repetition};
 use serde_json::Value;
 
-use crate::schema::count;
+use crate::random::word;
 
 const ATTEMPTS: usize = 40;
 
@@ -30,36 +30,42 @@ fn compiled(pattern: &str) -> Option<Arc<Pattern>> {
 }
 
 /// Whether a string matches. A pattern that cannot be compiled or run refuses nothing.
-pub(crate) fn matches(pattern: &str, string: &str) -> bool {
+pub fn matches(pattern: &str, string: &str) -> bool {
     compiled(pattern).is_none_or(|pattern| pattern.regex.is_match(string).unwrap_or(true))
 }
 
 /// What a schema asks of a string.
 #[derive(Clone, Copy)]
-pub(crate) struct Form<'a> {
-    pub(crate) pattern: Option<&'a str>,
+pub struct Form<'a> {
+    /// The regular expression that it must match.
+    pub pattern: Option<&'a str>,
+    /// It is a point in time.
+    pub is_time: bool,
     shortest: usize,
     longest: usize,
 }
 
 impl<'a> Form<'a> {
-    pub(crate) fn of(node: &'a Value) -> Self {
-        let longest = count(node, "maxLength").unwrap_or(usize::MAX);
-        let shortest = count(node, "minLength").unwrap_or(0).max(1).min(longest);
-        Self { pattern: node["pattern"].as_str(), shortest, longest }
+    /// What a node of a registry document asks. No form admits the empty string unless it admits nothing else.
+    pub fn of(node: &'a Value) -> Self {
+        let count = |keyword: &str| node[keyword].as_f64().map(|count| count as usize);
+        let longest = count("maxLength").unwrap_or(usize::MAX);
+        let shortest = count("minLength").unwrap_or(0).max(1).min(longest);
+        Self { pattern: node["pattern"].as_str(), is_time: node["format"] == "date-time", shortest, longest }
     }
 
-    pub(crate) fn fits(&self, string: &str) -> bool {
+    /// Whether a string has an allowed length and matches the pattern.
+    pub fn fits(&self, string: &str) -> bool {
         (self.shortest..=self.longest).contains(&string.chars().count())
             && self.pattern.is_none_or(|pattern| matches(pattern, string))
     }
 
     /// The first of `candidates` that fits, else a string derived from the pattern.
-    pub(crate) fn choose(&self, candidates: impl IntoIterator<Item = String>, rng: &mut Rng) -> Option<String> {
+    pub fn choose(&self, candidates: impl IntoIterator<Item = String>, rng: &mut Rng) -> Option<String> {
         candidates.into_iter().find(|candidate| self.fits(candidate)).or_else(|| self.derive(rng))
     }
 
-    fn derive(&self, rng: &mut Rng) -> Option<String> {
+    pub(crate) fn derive(&self, rng: &mut Rng) -> Option<String> {
         let Some(pattern) = self.pattern.and_then(compiled) else {
             return Some(word(rng, 8.clamp(self.shortest, self.longest)));
         };
@@ -75,21 +81,6 @@ impl<'a> Form<'a> {
             [if lacking == 0 { first } else { write(lacking) }, padded].into_iter().find(|string| self.fits(string))
         })
     }
-}
-
-/// Random lower-case letters.
-pub(crate) fn word(rng: &mut Rng, length: usize) -> String {
-    (0..length).map(|_| rng.lowercase()).collect()
-}
-
-/// Random hexadecimal digits.
-pub(crate) fn hex(rng: &mut Rng, length: usize) -> String {
-    (0..length).map(|_| rng.digit(16)).collect()
-}
-
-/// A version 4 UUID that the seed decides.
-pub(crate) fn uuid(rng: &mut Rng) -> String {
-    uuid::Builder::from_random_bytes(rng.u128(..).to_le_bytes()).into_uuid().to_string()
 }
 
 fn without_look_arounds(pattern: &str) -> String {
