@@ -24,7 +24,7 @@ impl Lifecycle {
         read.flatten().map_err(|error| error.during(Operation::Read))
     }
 
-    /// Reads until the resource exists and `shown` accepts its properties, or `patience` is over. Returns the last read.
+    /// Reads until the resource exists and `shown` accepts the read, or `patience` is over. Returns the last read.
     pub async fn read_until(
         &self,
         target: Target<'_>,

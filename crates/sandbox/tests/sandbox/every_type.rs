@@ -5,7 +5,8 @@ use std::time::Duration;
 use sandbox::{Context, Registry, Schema, Service, Settings, Status, sample};
 use serde_json::{Value, json};
 
-/// A patch from a read to the wanted properties. It sends every changed top-level value again, as a careless client would.
+/// A patch from a read to the wanted properties. As a careless client would, it sends every changed top-level
+/// value again.
 fn patch(schema: &Schema, old: &Value, new: &Value) -> Option<String> {
     let names = schema.document["properties"].as_object()?.keys();
     let starts = |pointers: &[sandbox::Pointer], name: &String| pointers.iter().any(|it| it.steps()[0] == *name);
