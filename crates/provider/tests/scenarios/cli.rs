@@ -21,6 +21,8 @@ pub type Failing<T> = Result<T, String>;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verb {
     Nothing,
+    /// An update of `managed_arguments` alone.
+    Adopt,
     Create,
     Update,
     Replace,
@@ -30,6 +32,8 @@ pub enum Verb {
 pub struct Change {
     pub verb: Verb,
     pub planned: Instance,
+    /// The plan's own warnings, without those of the validation and the refresh.
+    pub warnings: String,
 }
 
 pub struct Cli {
@@ -139,19 +143,44 @@ impl Cli {
     pub async fn plan_unrefreshed(&mut self, config: &Value) -> Failing<Change> {
         let config = &self.held(config);
         self.validate(config).await?;
+        let earlier_warnings = self.warnings.len();
+        let (verb, planned) = self.decide(config).await?;
+        Ok(Change { verb, planned, warnings: self.warnings[earlier_warnings..].join("\n") })
+    }
+
+    async fn decide(&mut self, config: &Value) -> Failing<(Verb, Instance)> {
         if self.stored.state.is_null() || self.is_tainted {
             let verb = if self.is_tainted { Verb::Replace } else { Verb::Create };
-            return Ok(Change { verb, planned: self.ask(Instance::default(), config).await?.planned });
+            return Ok((verb, self.ask(Instance::default(), config).await?.planned));
         }
         let plan = self.ask(self.stored.clone(), config).await?;
         if !plan.requires_replace.is_empty() {
             let planned =
                 self.ask(Instance { private: plan.planned.private, ..Instance::default() }, config).await?.planned;
             self.warnings.push(format!("replaced for {}", engine::explain::list(&plan.requires_replace)));
-            return Ok(Change { verb: Verb::Replace, planned });
+            return Ok((Verb::Replace, planned));
         }
-        let verb = if plan.planned.state == self.stored.state { Verb::Nothing } else { Verb::Update };
-        Ok(Change { verb, planned: plan.planned })
+        let verb = match self.differing(&plan.planned.state)[..] {
+            [] => Verb::Nothing,
+            ["managed_arguments"] => Verb::Adopt,
+            _ => Verb::Update,
+        };
+        Ok((verb, plan.planned))
+    }
+
+    /// The attributes and blocks in which a planned state differs from the stored one.
+    fn differing(&self, planned: &Value) -> Vec<&str> {
+        let names = self.block.attributes.iter().map(|attribute| &*attribute.name).chain(["timeouts"]);
+        names.filter(|name| planned.get(name) != self.stored.state.get(name)).collect()
+    }
+
+    pub fn describe(&self, change: &Change) -> String {
+        let (stored, planned) = (&self.stored.state, &change.planned.state);
+        let is_argument =
+            |name: &&str| self.model.root.attribute(name).is_none_or(|field| !field.node.traits.read_only);
+        let differing = self.differing(planned).into_iter().filter(is_argument);
+        let lines = differing.map(|name| format!("\n{name}: {:?} => {:?}", stored.get(name), planned.get(name)));
+        format!("{:?} ({}){}", change.verb, change.warnings, lines.collect::<String>())
     }
 
     pub async fn plan(&mut self, config: &Value) -> Failing<Change> {
@@ -164,7 +193,7 @@ impl Cli {
         match first.verb {
             Verb::Nothing => return Ok(()),
             Verb::Replace => self.delete(first.planned.private.clone()).await?,
-            Verb::Create | Verb::Update => {}
+            Verb::Create | Verb::Update | Verb::Adopt => {}
         }
         let second = self.plan_unrefreshed(config).await?;
         if second.verb == Verb::Replace {
@@ -225,21 +254,9 @@ impl Cli {
     /// Fails unless the next plan is empty.
     pub async fn settled(&mut self, config: &Value) -> Failing<()> {
         let change = self.plan(config).await?;
-        let differing = self.block.attributes.iter().map(|attribute| &attribute.name).filter_map(|name| {
-            let (was, planned) = (self.stored.state.get(name), change.planned.state.get(name));
-            (was != planned && !(planned.is_unknown() && config.get(name).is_null() && self.is_read_only(name)))
-                .then(|| format!("{name}: {was:?} => {planned:?}"))
-        });
-        let differing = || differing.collect::<Vec<_>>().join("\n");
-        if change.verb == Verb::Nothing {
-            Ok(())
-        } else {
-            Err(format!("the next plan is {:?} ({:?}): {}", change.verb, self.warnings.last(), differing()))
-        }
-    }
-
-    fn is_read_only(&self, name: &str) -> bool {
-        self.model.root.attribute(name).is_some_and(|field| field.node.traits.read_only)
+        (change.verb == Verb::Nothing)
+            .then_some(())
+            .ok_or_else(|| format!("the next plan is {}", self.describe(&change)))
     }
 
     /// Edits the only resource behind the provider's back.

@@ -10,7 +10,6 @@ use tf_core::Value;
 
 use crate::cli::{Cli, Verb};
 use crate::scenario::{QUEUE, given};
-use crate::values::leaves;
 
 fn block(defaults: &[(&str, &str)], ignored: &[&str]) -> Value {
     let tags = Value::Map(defaults.iter().map(|(key, value)| ((*key).into(), (*value).into())).collect());
@@ -37,11 +36,9 @@ async fn defaults_come_change_and_go_on_every_taggable_type() {
                 let verb = cli.apply(&config).await?;
                 cli.settled(&config).await?;
                 let expected = if tagging.is_updatable { stage } else { Some("dev") };
-                let held = leaves(&cli.live())
-                    .into_iter()
-                    .map(|(leaf, _)| leaf.text)
-                    .find(|text| text == "dev" || text == "prod");
-                let is_right = held.as_deref() == expected && cli.state()["tags_all"]["stage"].as_str() == expected;
+                let stored = cli.live().to_string();
+                let held = ["dev", "prod"].into_iter().find(|stage| stored.contains(&format!("{stage:?}")));
+                let is_right = held == expected && cli.state()["tags_all"]["stage"].as_str() == expected;
                 if verb != Verb::Replace && (is_right || cli.warned("cannot be removed")) {
                     Ok(())
                 } else {

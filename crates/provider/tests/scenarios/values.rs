@@ -1,6 +1,4 @@
-//! Variations on a generated configuration, and a view of a resource's properties that the provider has no part in.
-
-use std::collections::BTreeSet;
+//! Variations on a generated configuration.
 
 use cfn_model::{Kind, Node};
 use fastrand::Rng;
@@ -68,60 +66,6 @@ pub fn generated(node: &Node, state: &Value, in_collection: bool) -> Value {
         }
         _ => state.clone(),
     }
-}
-
-/// A scalar in a resource's properties.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Leaf {
-    /// The property names that lead to it.
-    pub path: Vec<String>,
-    /// Its text in lower case.
-    pub text: String,
-}
-
-/// Each scalar, with the JSON pointer that finds it.
-pub fn leaves(properties: &Json) -> Vec<(Leaf, String)> {
-    fn collect(json: &Json, path: &[String], pointer: String, found: &mut Vec<(Leaf, String)>) {
-        match json {
-            Json::Array(elements) => {
-                elements.iter().enumerate().for_each(|(i, each)| collect(each, path, format!("{pointer}/{i}"), found))
-            }
-            Json::Object(members) => {
-                for (name, member) in members {
-                    let step = name.replace('~', "~0").replace('/', "~1");
-                    collect(member, &[path, std::slice::from_ref(name)].concat(), format!("{pointer}/{step}"), found);
-                }
-            }
-            Json::Null => {}
-            scalar => {
-                let text = scalar.as_str().map_or_else(|| scalar.to_string(), str::to_lowercase);
-                found.push((Leaf { path: path.to_vec(), text: text.trim_end_matches(".0").to_owned() }, pointer));
-            }
-        }
-    }
-    let mut found = Vec::new();
-    collect(properties, &[], String::new(), &mut found);
-    found
-}
-
-pub fn leaf_set(properties: &Json) -> BTreeSet<Leaf> {
-    leaves(properties).into_iter().map(|(leaf, _)| leaf).collect()
-}
-
-/// The nodes along a leaf's path, as far as the model declares them.
-pub fn nodes_along<'a>(root: &'a Node, leaf: &Leaf) -> Vec<&'a Node> {
-    let mut nodes = vec![root];
-    for step in &leaf.path {
-        let mut node = nodes[nodes.len() - 1].on_the_wire();
-        while let Kind::Array(array) = &node.kind {
-            node = array.item.on_the_wire();
-        }
-        match node.item().or(node.property(step).map(|field| &field.node)) {
-            Some(next) => nodes.push(next),
-            None => break,
-        }
-    }
-    nodes
 }
 
 /// The document less every member of this name.

@@ -2,11 +2,13 @@
 //!
 //! Samples hold no read-only values, and no empty optional ones. A function gives `None` when it finds nothing valid.
 
+mod tamper;
 mod values;
 
 use fastrand::Rng;
 use serde_json::Value;
 
+pub use self::tamper::{Tampering, tamper};
 use self::values::Sampler;
 use crate::Schema;
 use crate::pointer::EACH;
