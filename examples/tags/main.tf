@@ -31,5 +31,5 @@ resource "awscc_ssm_parameter" "colour" {
 }
 
 output "queue_tags" {
-  value = awscc_sqs_queue.orders.tags_all
+  value = merge(awscc_sqs_queue.orders.provider_tags, { for tag in awscc_sqs_queue.orders.tags : tag.key => tag.value })
 }

@@ -156,12 +156,19 @@ impl Smoke {
     }
 }
 
+/// An update of `managed_arguments` alone, such as an import's, sends nothing.
+fn actions_in_aws(change: &Value) -> Value {
+    let mut before = change["before"].as_object().into_iter().flatten();
+    let is_unchanged = before.all(|(name, value)| name == "managed_arguments" || change["after"][name] == *value);
+    if change["actions"] == json!(["update"]) && is_unchanged { json!(["no-op"]) } else { change["actions"].clone() }
+}
+
 /// Plans the second round, in which every resource must have these actions.
 fn expect_plan(project: &Project, actions: &[&str]) -> anyhow::Result<()> {
     project.run(&["plan", "-out=smoke.plan", SECOND_ROUND])?;
     let plan = project.json(&["show", "-json", "smoke.plan"])?;
     let changes = plan["resource_changes"].as_array().context("the plan has no resources")?;
-    let others = changes.iter().filter(|resource| resource["change"]["actions"] != json!(actions));
+    let others = changes.iter().filter(|resource| actions_in_aws(&resource["change"]) != json!(actions));
     let others: Vec<_> = others.filter_map(|resource| resource["address"].as_str()).collect();
     ensure!(others.is_empty(), "the plan should be {actions:?} for {}", others.join(", "));
     Ok(())

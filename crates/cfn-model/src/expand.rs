@@ -8,7 +8,9 @@ use crate::document::{members, steps, strings};
 use crate::flatten::Flat;
 use crate::overrides::{Override, Shape};
 use crate::pattern::Pattern;
-use crate::{Accepts, Array, Branch, Field, Json, JsonText, Kind, Node, Object, Order, Rules, Traits, Transform};
+use crate::{
+    Accepts, Array, Branch, Field, Habits, Json, JsonText, Kind, Node, Object, Order, Rules, Traits, Transform,
+};
 use crate::{DocumentError, TypeName, naming, vocabulary};
 
 /// A property with more attributes than this is JSON text: the CLI pays for each attribute on every command.
@@ -109,6 +111,8 @@ impl<'a> Expander<'a> {
             create_only: said.create_only.unwrap_or(parent.create_only || declared.create_only),
             conditionally_create_only: parent.conditionally_create_only || declared.conditionally_create_only,
             sent_on_change: said.sent_on_change.unwrap_or(parent.sent_on_change),
+            sent_always: said.sent_always.unwrap_or(parent.sent_always),
+            any_answer: said.any_answer.unwrap_or(false),
             identifies: declared.identifies,
             still_accepted: said.still_accepted.unwrap_or(parent.still_accepted),
             timestamp: flat.keyword("format").is_some_and(|format| format == "date-time"),
@@ -121,7 +125,9 @@ impl<'a> Expander<'a> {
         node.traits = traits;
         // A transform on an array's path is written for the whole array.
         if position != Position::Element {
-            node.transforms = transforms;
+            node.traits.bag = node.item().is_some() && is_bag(&flat, &said, &node.kind);
+            node.habits = habits(&said);
+            node.transforms = if said.declared_transform == Some(false) { Vec::new() } else { transforms };
             let property = self.path.last().map_or("", String::as_str);
             node.transforms.extend(said.transform.iter().flat_map(|text| Transform::alternatives(text, property)));
         }
@@ -149,7 +155,8 @@ impl<'a> Expander<'a> {
             node.traits.secret = said.secret.unwrap_or_else(|| vocabulary::is_secret(&self.path, node));
             let may_change = node.traits.read_only && !node.traits.identifies;
             node.traits.volatile = may_change && said.volatile.unwrap_or_else(|| vocabulary::is_volatile(name));
-            node.traits.marker = said.marker.unwrap_or(false);
+            node.traits.marker = said.marker.unwrap_or_else(|| takes_defaults_when_empty(node));
+            node.traits.delete_only = said.delete_only.unwrap_or(false);
         }
     }
 
@@ -230,7 +237,7 @@ impl<'a> Expander<'a> {
             Some(shape @ (Shape::Set | Shape::List)) => shape == Shape::Set,
             _ => flag("uniqueItems") == Some(true) && flag("insertionOrder") == Some(false),
         };
-        let is_bag = said.bag.unwrap_or(flat.keyword("arrayType").is_some_and(|kind| kind == "AttributeList"));
+        let is_bag = said.bag.unwrap_or(is_attribute_list(flat));
         let is_tags = self.path.iter().any(|name| name.ends_with("Tags")) && item.property("Key").is_some();
         let order = match said.ordered.or(flag("insertionOrder").filter(|_| !is_tags)) {
             _ if is_set || is_bag => Order::Free,
@@ -242,7 +249,7 @@ impl<'a> Expander<'a> {
             Some(name) => item.fields().iter().position(|field| *field.property == **name),
             None => vocabulary::key_of(item.fields()),
         };
-        Array { item, is_set, order, is_bag: is_bag && key.is_some(), key }
+        Array { item, is_set, order, key }
     }
 
     fn object(&mut self, flat: &Flat<'a>, traits: Traits, said: &Override) -> Object {
@@ -290,6 +297,33 @@ impl<'a> Expander<'a> {
     }
 }
 
+fn is_attribute_list(flat: &Flat<'_>) -> bool {
+    flat.keyword("arrayType").is_some_and(|kind| kind == "AttributeList")
+}
+
+/// Schemas also give this type to lists whose elements have no key, which are no lists of attributes.
+fn is_bag(flat: &Flat<'_>, said: &Override, kind: &Kind) -> bool {
+    said.bag.unwrap_or(is_attribute_list(flat) && matches!(kind, Kind::Array(array) if array.key.is_some()))
+}
+
+/// Whether `{}` asks for something, as `event_bridge_configuration = {}` does by its member's default of `true`.
+fn takes_defaults_when_empty(node: &Node) -> bool {
+    let settable = || node.fields().iter().filter(|field| !field.node.traits.read_only);
+    let says_something = |default: &Json| default != "" && default.as_array().is_none_or(|list| !list.is_empty());
+    settable().any(|field| field.node.default.as_ref().is_some_and(says_something))
+        && settable().all(|field| !field.required || field.node.default.is_some())
+}
+
+fn habits(said: &Override) -> Option<Box<Habits>> {
+    let habits = Habits {
+        default: said.default.clone(),
+        reset: said.reset.clone(),
+        drop_when: said.drop_when.clone(),
+        changes_with: said.changes_with.clone(),
+    };
+    (habits != Habits::default()).then(|| Box::new(habits))
+}
+
 fn rules(flat: &Flat<'_>, kind: &Kind) -> Rules {
     let (min, max) = match kind {
         Kind::String => ("minLength", "maxLength"),
@@ -326,6 +360,8 @@ fn fit(node: &Node, default: &Json) -> Option<Json> {
             named.len() as f64
         }
         (Kind::Bool, Json::Bool(_)) => 0.0,
+        // S3's `EventBridgeEnabled` has the default `"true"`.
+        (Kind::Bool, Json::String(text)) => return text.parse().ok().map(Json::Bool),
         _ => return None,
     };
     let Rules { one_of, min, max, .. } = &node.rules;

@@ -35,7 +35,7 @@ pub use document::DocumentError;
 pub use identifier::{Identifier, SplitIdentifier};
 pub use model::{Handler, IdentifierPart, Model, Operation, WoArgument};
 pub use naming::TypeName;
-pub use node::{Accepts, Array, Branch, Field, JsonText, Kind, Node, Object, Order, Rules, Traits};
+pub use node::{Accepts, Array, Branch, Field, Habits, JsonText, Kind, Node, Object, Order, Rules, Traits};
 pub use overrides::{Overrides, OverridesError};
 pub use pack::{Entry, Pack, PackBuilder, PackError};
 pub use retry::Retry;

@@ -139,6 +139,11 @@ impl Model {
         if is_taken { "aws_region" } else { "region" }
     }
 
+    /// Whether a part of the identifier is a secret, as an AppSync API key is its own id.
+    pub fn has_secret_identifier(&self) -> bool {
+        self.identifier.iter().filter_map(|part| part.node(&self.root)).any(|node| node.traits.secret)
+    }
+
     /// The form of an import id, such as `name|id|scope`.
     pub fn identifier_format(&self) -> String {
         self.identifier.iter().map(|part| part.identity.as_str()).collect::<Vec<_>>().join("|")

@@ -12,9 +12,10 @@ pub struct TypeName(Arc<str>);
 impl TypeName {
     /// Accepts three alphanumeric parts joined by `::`.
     pub fn parse(text: &str) -> Option<Self> {
-        let is_word = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_alphanumeric());
-        let mut parts = text.split("::");
-        ((0..3).all(|_| parts.next().is_some_and(is_word)) && parts.next().is_none()).then(|| Self(text.into()))
+        let is_word = |part: &[u8]| !part.is_empty() && part.iter().all(u8::is_ascii_alphanumeric);
+        let mut parts = text.as_bytes().split(|byte| *byte == b':');
+        let [vendor, [], service, [], thing] = [(); 5].map(|()| parts.next().unwrap_or_default()) else { return None };
+        ([vendor, service, thing].into_iter().all(is_word) && parts.next().is_none()).then(|| Self(text.into()))
     }
 
     /// The whole name.
@@ -100,9 +101,14 @@ pub fn snake_case(name: &str) -> String {
     snake
 }
 
+/// The computed attribute that names the arguments whose deletion would remove a value.
+pub const MANAGED_ARGUMENTS: &str = "managed_arguments";
+/// The computed attribute that holds the tags that come from the provider's `default_tags`.
+pub const PROVIDER_TAGS: &str = "provider_tags";
+
 /// The names that the CLI or the provider gives a meaning of its own in every resource.
-pub(crate) const RESERVED: [&str; 8] =
-    ["count", "depends_on", "for_each", "id", "lifecycle", "provider", "tags_all", "timeouts"];
+pub(crate) const RESERVED: [&str; 9] =
+    ["count", "depends_on", "for_each", "id", "lifecycle", MANAGED_ARGUMENTS, "provider", PROVIDER_TAGS, "timeouts"];
 
 /// The attribute for a top-level property, which must avoid the names that the CLI and the provider reserve.
 pub(crate) fn top_level_attribute(type_name: &TypeName, property: &str) -> String {

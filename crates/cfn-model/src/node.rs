@@ -1,5 +1,6 @@
 //! The tree that describes a type's values.
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use crate::expand::Deferred;
@@ -19,6 +20,20 @@ pub struct Node {
     pub default: Option<Json>,
     /// The ways in which the service declares that it respells a value.
     pub transforms: Vec<Transform>,
+    pub(crate) habits: Option<Box<Habits>>,
+}
+
+/// What the overrides say of how the service treats a value in an update. Few nodes have any.
+#[derive(Debug, Default, PartialEq)]
+pub struct Habits {
+    /// What the service fills in where nothing is sent.
+    pub default: Option<Json>,
+    /// What an update sends in place of a removal, which the service would ignore or refuse.
+    pub reset: Option<Json>,
+    /// Sibling properties, each with the values beside which the service refuses this one.
+    pub drop_when: BTreeMap<String, Vec<Json>>,
+    /// The top-level properties whose change gives this read-only one another value.
+    pub changes_with: Vec<String>,
 }
 
 /// A node's shape in Terraform.
@@ -55,6 +70,14 @@ pub struct Traits {
     pub conditionally_create_only: bool,
     /// A write-only value that other updates must not send again.
     pub sent_on_change: bool,
+    /// Every update sends the configured value, since a read returns what the service made of it.
+    pub sent_always: bool,
+    /// Whatever the service answers to a write here is its spelling of that write.
+    pub any_answer: bool,
+    /// Only a delete would read it, and Cloud Control gives a delete nothing but the identifier.
+    pub delete_only: bool,
+    /// A list or a map to which the service adds items of its own, such as a load balancer's attributes.
+    pub bag: bool,
     /// A read-only value that configurations may set, to no effect, because they once could.
     pub still_accepted: bool,
     /// Sensitive.
@@ -75,6 +98,8 @@ pub struct Traits {
     pub holds_create_only: bool,
     /// This node or one beneath it is write-only.
     pub holds_write_only: bool,
+    /// This node or one beneath it is sent always.
+    pub holds_sent_always: bool,
 }
 
 /// What a value must satisfy, as far as the catalog knows.
@@ -140,8 +165,6 @@ pub struct Array {
     pub is_set: bool,
     /// Whether order matters.
     pub order: Order,
-    /// The service returns every attribute, whichever were sent.
-    pub is_bag: bool,
     pub(crate) key: Option<usize>,
 }
 
@@ -177,6 +200,12 @@ pub struct Branch {
 }
 
 impl Object {
+    /// The members that say the same thing as this one.
+    pub fn twins_of<'a>(&'a self, field: &'a Field) -> impl Iterator<Item = &'a Field> {
+        let candidates = if self.twins.is_empty() { &[] } else { &self.fields[..] };
+        candidates.iter().filter(|other| self.are_twins(&field.property, &other.property))
+    }
+
     /// Whether two properties say the same thing.
     pub fn are_twins(&self, one: &str, other: &str) -> bool {
         self.twins.iter().any(|[first, second]| [first, second] == [one, other] || [second, first] == [one, other])
@@ -212,7 +241,21 @@ pub struct Field {
 impl Node {
     /// A node of which nothing is known but its shape.
     pub fn plain(kind: Kind) -> Self {
-        Self { kind, traits: Traits::default(), rules: Rules::default(), default: None, transforms: Vec::new() }
+        let (traits, rules) = Default::default();
+        Self { kind, traits, rules, default: None, transforms: Vec::new(), habits: None }
+    }
+
+    /// What the overrides say of updates.
+    pub fn habits(&self) -> &Habits {
+        static NONE: Habits =
+            Habits { default: None, reset: None, drop_when: BTreeMap::new(), changes_with: Vec::new() };
+        self.habits.as_deref().unwrap_or(&NONE)
+    }
+
+    /// What the resource holds here when nobody sets it, if that is known.
+    pub fn known_default(&self) -> Option<&Json> {
+        let Habits { default, reset, .. } = self.habits();
+        default.as_ref().or(reset.as_ref()).or(self.default.as_ref())
     }
 
     /// An object's members; none for any other shape.
@@ -239,6 +282,18 @@ impl Node {
             Kind::Array(Array { item, .. }) | Kind::Map(item) => Some(item),
             _ => None,
         }
+    }
+
+    /// Whether its values have parts: it is an object, an array or a map.
+    pub fn is_container(&self) -> bool {
+        matches!(self.kind, Kind::Object(_) | Kind::Array(_) | Kind::Map(_))
+    }
+
+    /// Whether this is a list whose order in a read means something. Nobody can reorder a create-only list, so there
+    /// it takes the schema's explicit word.
+    pub fn has_live_order(&self) -> bool {
+        let Kind::Array(array) = &self.kind else { return false };
+        array.order == Order::Kept || (array.order == Order::Presumed && !self.traits.create_only)
     }
 
     /// The node beneath any arrays and maps.
@@ -272,6 +327,7 @@ impl Node {
         let children = || self.fields().iter().map(|field| &field.node).chain(self.item());
         let create_only = self.traits.create_only || children().any(|child| child.traits.holds_create_only);
         let write_only = self.traits.write_only || children().any(|child| child.traits.holds_write_only);
+        self.traits.holds_sent_always = self.traits.sent_always || children().any(|it| it.traits.holds_sent_always);
         self.traits.holds_create_only = create_only;
         self.traits.holds_write_only |= write_only;
     }

@@ -69,6 +69,13 @@ pub(crate) struct Override {
     pub write_only: Option<bool>,
     pub create_only: Option<bool>,
     pub sent_on_change: Option<bool>,
+    pub sent_always: Option<bool>,
+    pub any_answer: Option<bool>,
+    pub delete_only: Option<bool>,
+    pub default: Option<Json>,
+    pub reset: Option<Json>,
+    pub drop_when: BTreeMap<String, Vec<Json>>,
+    pub changes_with: Vec<String>,
     pub send_default: Option<bool>,
     pub secret: Option<bool>,
     pub volatile: Option<bool>,
@@ -79,6 +86,7 @@ pub(crate) struct Override {
     pub bag: Option<bool>,
     pub key: Option<String>,
     pub transform: Option<String>,
+    pub declared_transform: Option<bool>,
     pub alternatives: Vec<String>,
     pub refused_keys: Vec<String>,
     pub twins: Vec<[String; 2]>,
@@ -112,6 +120,9 @@ impl Override {
         }
         take!(name shape required read_only write_only create_only sent_on_change send_default secret volatile arn);
         take!(still_accepted marker choice ordered bag key transform refuses_twins plural identity identity_has_region global serial tags);
+        take!(sent_always any_answer delete_only default reset declared_transform);
+        self.drop_when.extend(later.drop_when.clone());
+        self.changes_with.extend_from_slice(&later.changes_with);
         self.alternatives.extend_from_slice(&later.alternatives);
         self.refused_keys.extend_from_slice(&later.refused_keys);
         self.twins.extend_from_slice(&later.twins);

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use serde_json::Map;
 
 use crate::document::steps;
+use crate::naming::PROVIDER_TAGS;
 use crate::overrides::Override;
-use crate::{Field, Json, Kind, Node};
+use crate::{Field, Json, Kind, Node, Traits};
 
 /// The shape of the tags on the wire.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,7 +19,7 @@ pub enum TagForm {
 }
 
 /// A type's tag property.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Tagging {
     /// The top-level attribute that holds the tags.
     pub attribute: Arc<str>,
@@ -30,6 +31,8 @@ pub struct Tagging {
     pub template: Map<String, Json>,
     /// An update can change them.
     pub is_updatable: bool,
+    /// The provider's default tags, described as if they were a property of their own.
+    pub provider_tags: Field,
 }
 
 impl Tagging {
@@ -63,6 +66,15 @@ impl Tagging {
             form,
             template: said.tag_template.iter().map(|(name, value)| (name.clone(), value.to_json())).collect(),
             is_updatable: !tags.traits.create_only && tagging["tagUpdatable"] != false,
+            provider_tags: provider_tags(tags),
         })
     }
+}
+
+fn provider_tags(tags: &Node) -> Field {
+    let Traits { write_only, any_answer, .. } = tags.traits;
+    let traits = Traits { write_only, holds_write_only: write_only, any_answer, ..Traits::default() };
+    let node = Node { traits, ..Node::plain(Kind::Map(Box::new(Node { traits, ..Node::plain(Kind::String) }))) };
+    let name = Arc::<str>::from(PROVIDER_TAGS);
+    Field { property: name.clone(), attribute: name, required: true, required_outright: false, node }
 }

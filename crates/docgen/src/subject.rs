@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, bail};
 use aws_compat::{Relation, View};
+use cfn_model::naming::{MANAGED_ARGUMENTS, PROVIDER_TAGS};
 use cfn_model::{Catalog, Model};
 use engine::validate::nearest;
 use serde::Serialize;
@@ -136,7 +137,8 @@ impl Subject {
             "id" if self.role == Role::PluralDataSource => "The region.".into(),
             "id" => format!("The identifier, in the form `{format}`."),
             "ids" => format!("The identifiers, in the form `{format}`."),
-            "tags_all" => "The tags, with the provider's `default_tags`.".into(),
+            PROVIDER_TAGS => "The tags that come from the provider's `default_tags`.".into(),
+            MANAGED_ARGUMENTS => "The arguments whose deletion would remove a value.".into(),
             "timeouts" => "How long to wait, as durations such as `30m`.".into(),
             "filter" => {
                 "Keeps the resources that have one of `values` at `name`: `id`, `tag:KEY` or an attribute.".into()

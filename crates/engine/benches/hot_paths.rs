@@ -3,9 +3,9 @@
 
 use cfn_model::{Catalog, Json, Model, TypeName};
 use divan::Bencher;
-use engine::patch::Update;
-use engine::settle::Applied;
-use engine::{Config, Live, Memory, Prior, TagPolicy, codec, plan, refresh, validate};
+use engine::apply::Apply;
+use engine::plan::Existing;
+use engine::{Config, Ledger, Live, Prior, TagPolicy, codec, plan, refresh, validate};
 use serde_json::json;
 
 fn main() {
@@ -69,7 +69,7 @@ impl Case {
 struct Made {
     model: Model,
     prior: Prior,
-    memory: Memory,
+    ledger: Ledger,
     live: Live,
     edited: Config,
     after: Live,
@@ -82,14 +82,13 @@ impl Made {
         let (model, policy) =
             (Catalog::builtin().build(&TypeName::parse(type_name).unwrap()).unwrap().unwrap(), TagPolicy::default());
         let (config, live) = (Config(codec::attributes(&model.root, &desired)), Live(case.properties(1, "old").1));
-        let (planned, prior, memory) =
-            (&plan::create(&model, &config, &policy).state, &Prior::default(), &Memory::default());
-        let made = Applied { model: &model, config: &config, prior, planned, before: None, memory, policy: &policy }
-            .settle(Some(&live));
+        let planned = plan::create(&model, &config, &policy).state;
+        let nothing = Existing { model: &model, prior: &Prior::default(), ledger: &Ledger::default(), policy: &policy };
+        let made = Apply::new(nothing, &config, &planned).write().settle(None, Some(&live));
         let edited = Config(codec::attributes(&model.root, &case.properties(0, "new").1));
         Self {
             prior: Prior(made.state),
-            memory: made.memory,
+            ledger: made.ledger,
             after: Live(case.properties(1, "new").1),
             model,
             live,
@@ -98,8 +97,16 @@ impl Made {
         }
     }
 
+    fn existing(&self) -> Existing<'_> {
+        Existing { model: &self.model, prior: &self.prior, ledger: &self.ledger, policy: &self.policy }
+    }
+
     fn plan(&self) -> plan::Plan {
-        plan::update(&self.model, &self.edited, &self.prior, &self.memory, &self.policy)
+        let (resource, config) = (self.existing(), &self.edited);
+        let mut plan = resource.plan(config);
+        let managed = resource.managed_arguments(config, &[config], &plan);
+        plan.state.0.set(cfn_model::naming::MANAGED_ARGUMENTS, managed);
+        plan
     }
 }
 
@@ -116,10 +123,10 @@ fn validate(bencher: Bencher<'_, '_>, case: Case) {
 
 #[divan::bench(args = CASES, sample_count = 20)]
 fn refresh(bencher: Bencher<'_, '_>, case: Case) {
-    let Made { model, prior, mut memory, live, policy, .. } = Made::new(case);
+    let Made { model, prior, ledger, live, policy, .. } = Made::new(case);
     bencher
         .with_inputs(|| live.clone())
-        .bench_local_values(|live| refresh::refresh(&model, &prior, live, &mut memory, &policy));
+        .bench_local_values(|live| refresh::refresh(&model, &prior, live, &ledger, &policy));
 }
 
 #[divan::bench(args = CASES, sample_count = 20)]
@@ -131,15 +138,16 @@ fn plan(bencher: Bencher<'_, '_>, case: Case) {
 #[divan::bench(args = CASES, sample_count = 20)]
 fn patch(bencher: Bencher<'_, '_>, case: Case) {
     let made = Made::new(case);
-    let (Made { model, prior, memory, live, edited: config, policy, .. }, planned) = (&made, &made.plan().state);
-    bencher.bench_local(|| Update { model, config, prior, planned, memory, policy }.patch(live).unwrap());
+    let planned = made.plan().state;
+    bencher.bench_local(|| Apply::new(made.existing(), &made.edited, &planned).write().patch(&made.live));
 }
 
 #[divan::bench(args = CASES, sample_count = 20)]
 fn settle(bencher: Bencher<'_, '_>, case: Case) {
     let made = Made::new(case);
-    let (Made { model, prior, memory, live, edited: config, policy, after }, planned) = (&made, &made.plan().state);
-    bencher.bench_local(|| {
-        Applied { model, config, prior, planned, before: Some(live), memory, policy }.settle(Some(after))
-    });
+    let planned = made.plan().state;
+    let apply = Apply::new(made.existing(), &made.edited, &planned);
+    // An update makes its changes once, and `patch` has counted that.
+    let write = apply.write();
+    bencher.bench_local(|| write.settle(Some(&made.live), Some(&made.after)));
 }

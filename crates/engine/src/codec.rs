@@ -4,7 +4,7 @@ use cfn_model::{Field, Json, Kind, Node, Object};
 use serde_json::Map;
 use tf_core::{Number, Value};
 
-use crate::blank::{is_blank, is_overruled, is_void};
+use crate::emptiness::{is_blank, is_overruled, is_unsent, is_void};
 use crate::json_text;
 
 /// What a value is encoded for.
@@ -18,18 +18,14 @@ pub(crate) enum Purpose {
     Comparison,
 }
 
-/// The value on the wire, or none if there is nothing to send. Unknowns are left out.
-pub(crate) fn encode(node: &Node, value: &Value, purpose: Purpose) -> Option<Json> {
-    encode_even_if_empty(node, value, purpose).filter(|json| node.traits.marker || !is_empty(node, json))
-}
-
 /// Whether this is an array or an object with nothing in it. JSON text is sent as it is written.
 pub(crate) fn is_empty(node: &Node, json: &Json) -> bool {
     let has_nothing = json.as_array().is_some_and(Vec::is_empty) || json.as_object().is_some_and(Map::is_empty);
     has_nothing && !matches!(node.kind, Kind::Json(_))
 }
 
-pub(crate) fn encode_even_if_empty(node: &Node, value: &Value, purpose: Purpose) -> Option<Json> {
+/// The value on the wire, even an empty one; none for a null. Unknowns are left out.
+pub(crate) fn encode(node: &Node, value: &Value, purpose: Purpose) -> Option<Json> {
     Some(match (&node.kind, value) {
         (Kind::Json(_), Value::String(text)) if text.is_empty() => return None,
         (Kind::Json(json), Value::String(text)) => json_text::to_wire(json.accepts, text),
@@ -37,13 +33,12 @@ pub(crate) fn encode_even_if_empty(node: &Node, value: &Value, purpose: Purpose)
             // A list of nothing but empty objects is sent only where the schema demands an element.
             let keeps_all = node.rules.min.is_some_and(|min| min >= 1.0) && is_blank(node, value);
             let sent = elements.iter().filter(|element| keeps_all || !is_void(&array.item, element));
-            sent.filter_map(|element| encode_even_if_empty(&array.item, element, purpose)).collect()
+            sent.filter_map(|element| encode(&array.item, element, purpose)).collect()
         }
-        (Kind::Map(item), Value::Map(entries)) => entries
-            .iter()
-            .filter_map(|(key, entry)| Some((key.clone(), encode_even_if_empty(item, entry, purpose)?)))
-            .collect(),
-        (Kind::Object(object), Value::Object(_)) => encode_object(object, value, purpose).into(),
+        (Kind::Map(item), Value::Map(entries)) => {
+            entries.iter().filter_map(|(key, entry)| Some((key.clone(), encode(item, entry, purpose)?))).collect()
+        }
+        (Kind::Object(object), Value::Object(_)) => encode_object(node, object, value, purpose).into(),
         (_, Value::String(text)) if text.starts_with('\u{feff}') && json_text::container(text).is_some() => {
             json_text::unmarked(text).into()
         }
@@ -54,18 +49,15 @@ pub(crate) fn encode_even_if_empty(node: &Node, value: &Value, purpose: Purpose)
     })
 }
 
-fn encode_object(object: &Object, value: &Value, purpose: Purpose) -> Map<String, Json> {
+fn encode_object(node: &Node, object: &Object, value: &Value, purpose: Purpose) -> Map<String, Json> {
     let is_sent = |field: &&Field| purpose == Purpose::Comparison || !field.node.traits.read_only;
     let mut members = Map::new();
-    for field in object.fields.iter().filter(is_sent).filter(|field| !is_overruled(object, field, value)) {
+    for field in object.fields.iter().filter(is_sent).filter(|field| !is_overruled(node, field, value)) {
         let member = value.get(&field.attribute);
         // Defaults must not turn an object that says "none" into something.
-        let says_none = member.as_str().is_none() && is_blank(&field.node, member);
-        let encoded = match (field.required, says_none) {
-            (true, _) => encode_even_if_empty(&field.node, member, purpose),
-            (false, true) => None,
-            (false, false) => encode(&field.node, member, purpose),
-        };
+        let encoded = (field.required || !is_unsent(&field.node, member)).then(|| encode(&field.node, member, purpose));
+        let says_something = |json: &Json| field.required || field.node.traits.marker || !is_empty(&field.node, json);
+        let encoded = encoded.flatten().filter(says_something);
         members.extend(encoded.map(|json| (field.property.to_string(), json)));
     }
     add_defaults(object, value, &mut members, purpose);
@@ -101,7 +93,7 @@ pub fn attributes(root: &Node, properties: &Json) -> Value {
 
 /// Attributes as properties, with nothing added.
 pub fn properties(root: &Node, attributes: &Value) -> Json {
-    encode_even_if_empty(root, attributes, Purpose::Comparison).unwrap_or_else(|| Map::new().into())
+    encode(root, attributes, Purpose::Comparison).unwrap_or_else(|| Map::new().into())
 }
 
 /// Reads an answer as leniently as it can. What cannot be made to fit is unknown.
@@ -109,11 +101,9 @@ pub(crate) fn decode(node: &Node, json: &Json) -> Value {
     let text = || json_text::scalar_text(json);
     match (&node.kind, json) {
         (_, Json::Null) => Value::Null,
-        (Kind::String, Json::String(text)) => text.as_str().into(),
         (Kind::String, _) => text().map_or_else(|| json.to_string(), Into::into).into(),
-        (Kind::Json(_), Json::String(text)) if text.is_empty() => Value::Null,
-        (Kind::Json(shape), _) => json_text::from_wire(shape.accepts, json).into(),
         (_, Json::String(text)) if text.is_empty() => Value::Null,
+        (Kind::Json(shape), _) => json_text::from_wire(shape.accepts, json).into(),
         (Kind::Integer | Kind::Number, _) => {
             text().and_then(|t| Number::parse(&t)).map_or(Value::Unknown, Value::Number)
         }
@@ -127,10 +117,9 @@ pub(crate) fn decode(node: &Node, json: &Json) -> Value {
             let decoded = entries.iter().map(|(key, entry)| (key.clone(), decode(item, entry)));
             Value::Map(decoded.filter(|(_, entry)| !entry.is_null()).collect())
         }
-        (Kind::Object(object), Json::Object(members)) => {
-            Value::object(object.fields.iter().filter_map(|field| {
-                Some((field.attribute.clone(), decode(&field.node, members.get(&*field.property)?)))
-            }))
+        (Kind::Object(_), Json::Object(members)) => {
+            let declared = members.iter().filter_map(|(name, json)| Some((node.property(name)?, json)));
+            Value::object(declared.map(|(field, json)| (field.attribute.clone(), decode(&field.node, json))))
         }
         (_, Json::Array(elements)) if elements.is_empty() => Value::Null,
         (_, Json::String(text)) if let Some(inner) = json_text::container(text) => decode(node, &inner),
@@ -141,5 +130,31 @@ pub(crate) fn decode(node: &Node, json: &Json) -> Value {
             element => Value::List(vec![element]),
         },
         _ => Value::Unknown,
+    }
+}
+
+/// A returned value as state may hold it. A write-only one that comes back anyway may be masked, so it is dropped.
+pub(crate) fn readable(node: &Node, live: &Value) -> Value {
+    match live {
+        _ if node.traits.write_only => Value::Null,
+        _ if node.traits.holds_write_only => map_parts(node, live, |_, node, part| readable(node, part)),
+        _ => live.clone(),
+    }
+}
+
+/// The value with each member, element or entry mapped, given its name (`""` for an element) and its node.
+pub(crate) fn map_parts(node: &Node, value: &Value, mut map: impl FnMut(&str, &Node, &Value) -> Value) -> Value {
+    let item = node.item().unwrap_or(node);
+    match value {
+        Value::List(elements) => elements.iter().map(|element| map("", item, element)).collect(),
+        Value::Map(entries) => Value::Map(entries.iter().map(|(key, it)| (key.clone(), map(key, item, it))).collect()),
+        Value::Object(_) => {
+            let mut object = value.clone();
+            for Field { attribute, node, .. } in node.fields() {
+                object.set(attribute.clone(), map(attribute, node, value.get(attribute)));
+            }
+            object
+        }
+        scalar => scalar.clone(),
     }
 }

@@ -1,19 +1,26 @@
 //! Validation, plans, patches and refreshes as pure functions of a [`cfn_model::Model`].
 //!
-//! One apply goes through [`validate`], [`plan`], [`patch`] and [`settle`]; every later plan starts with [`refresh`].
+//! One apply goes through [`validate`], [`plan`], [`apply`], [`patch`] and [`settle`]; every later plan starts with
+//! [`refresh`]. They share four parts: `align` lines values up, `compare` says when two are the same, `changes` decides
+//! what happens to each, and the [`Ledger`] remembers what is owned and what the service answered.
 
-mod at;
-mod blank;
+mod align;
+pub mod apply;
+pub mod audit;
+mod changes;
 pub mod codec;
+mod compare;
 mod digest;
-mod equivalence;
-pub mod explain;
+mod emptiness;
 pub mod identifier;
 mod json_text;
-mod matcher;
-mod memory;
+mod ledger;
+mod managed;
+mod notes;
+mod ownership;
 pub mod patch;
 pub mod plan;
+mod reconcile;
 pub mod refresh;
 pub mod settle;
 mod states;
@@ -23,6 +30,7 @@ pub mod validate;
 mod wo_arguments;
 
 pub use json_text::{MAX_JSON_DEPTH, scalar_text};
-pub use memory::{Memory, MemoryError, Origin};
+pub use ledger::{Ledger, LedgerError, Origin};
+pub use notes::list;
 pub use states::{Config, Live, Planned, Prior};
 pub use tags::{TagPolicy, tags_in};

@@ -9,6 +9,7 @@ use lifecycle::{CancellationToken, Cloud, CloudError, Lifecycle};
 use tf_core::Diagnostic;
 
 use crate::live_schemas::LiveSchemas;
+use crate::written::WrittenConfigs;
 
 /// An account's API, and what is known of the account.
 #[async_trait]
@@ -45,11 +46,13 @@ pub(crate) struct Connection {
     pub tags: TagPolicy,
     pub stop: CancellationToken,
     pub live_schemas: LiveSchemas,
+    pub written: WrittenConfigs,
 }
 
 impl Connection {
     pub fn new(account: Arc<dyn Account>, tags: TagPolicy, stop: CancellationToken) -> Self {
-        Self { lifecycle: Lifecycle::new(account.clone()), account, tags, stop, live_schemas: LiveSchemas::default() }
+        let (live_schemas, written) = Default::default();
+        Self { lifecycle: Lifecycle::new(account.clone()), account, tags, stop, live_schemas, written }
     }
 
     pub async fn account_id(&self) -> Result<String, Diagnostic> {

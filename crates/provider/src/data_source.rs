@@ -18,7 +18,7 @@ pub(crate) async fn read(connection: &Connection, model: &Model, config: &Value)
     let id = &Identifier::new(config.get(ID).as_str().unwrap_or_default());
     let target = Target { region, type_name: &model.type_name };
     let read = connection.lifecycle.read(target, id, &connection.stop).await;
-    let subject = Subject { model, region, id: Some(id), attributes: Value::NULL };
+    let subject = Subject { model, region, id: Some(id), attributes: Value::NULL, earlier: Value::NULL };
     let Some(mut resource) = read.map_err(|failure| subject.error(&failure, None))? else {
         let (type_name, format) = (&model.type_name, model.identifier_format());
         let detail = format!(

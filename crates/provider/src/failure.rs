@@ -3,9 +3,12 @@
 use std::fmt::Write;
 
 use cfn_model::{Identifier, Model};
-use engine::explain::{attributes_named, list, redact};
+use engine::list;
 use lifecycle::{Failure, Kind, Operation};
 use tf_core::{Diagnostic, Step, Value};
+
+use crate::explain::attributes_named;
+use crate::redact::redact;
 
 /// What an error is about.
 #[derive(Clone, Copy)]
@@ -15,18 +18,21 @@ pub(crate) struct Subject<'a> {
     pub id: Option<&'a Identifier>,
     /// The attributes, whose secrets AWS's message may quote.
     pub attributes: &'a Value,
+    /// The attributes before an update, which it may quote as well.
+    pub earlier: &'a Value,
 }
 
 impl Subject<'_> {
     /// The error, with `advice` as the way out if there is any, and the usual one for its kind otherwise.
     pub fn error(&self, failure: &Failure, advice: Option<String>) -> Diagnostic {
-        let Self { model, region, id, attributes } = *self;
-        let id = id.map(|id| format!(" {id:?}")).unwrap_or_default();
+        let Self { model, region, id, attributes, earlier } = *self;
+        let id = id.filter(|_| !model.has_secret_identifier()).map(|id| format!(" {id:?}")).unwrap_or_default();
         let mut said = format!("{}: {}", failure.code, failure.message);
         for hook in &failure.hooks {
             _ = write!(said, "\nHook {}: {}", hook.name, hook.message);
         }
-        let mut detail = format!("{}{id} in {region}: {}\n", model.type_name, redact(model, attributes, &said));
+        let mut detail =
+            format!("{}{id} in {region}: {}\n", model.type_name, redact(model, &[attributes, earlier], &said));
 
         let named = attributes_named(model, &failure.message);
         if !named.is_empty() {

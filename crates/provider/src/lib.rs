@@ -4,20 +4,24 @@
 //! goes on to `resource`, and a view in `compat` to its backing type.
 
 mod account;
+pub mod adoption;
 mod block;
 mod compat;
 mod data_source;
+mod explain;
 mod failure;
 mod filter;
 mod functions;
 mod identity;
 mod listing;
 mod live_schemas;
+mod redact;
 mod resource;
 mod resource_type;
 mod rpc;
 mod schema;
 mod types;
+mod written;
 
 use std::process::ExitCode;
 

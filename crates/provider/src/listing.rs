@@ -3,7 +3,7 @@
 use cfn_model::{Identifier, Json, Model};
 use engine::identifier::{self, ID};
 use engine::refresh::refresh;
-use engine::{Live, Memory, Origin, Prior, codec};
+use engine::{Ledger, Live, Origin, Prior, codec};
 use futures_util::stream::BoxStream;
 use futures_util::{StreamExt, TryStreamExt, future};
 use lifecycle::{Failure, Kind, Resource, Target};
@@ -53,8 +53,7 @@ pub(crate) async fn list(
     let mut results = search.run(request.include_state || identity::searched_by(model).is_some()).take(request.limit);
     while let Some(Resource { identifier, properties }) = results.try_next().await? {
         let known = Prior(Value::object([(ID, identifier.as_str().into()), (model.region_attribute(), region.into())]));
-        let state =
-            refresh(model, &known, Live(properties), &mut Memory::new(Origin::Importing), &connection.tags).state;
+        let state = refresh(model, &known, Live(properties), &Ledger::unread(Origin::Imported), &connection.tags).state;
         let identity = identity::of(model, &state, &account, region);
         listing
             .send(Listed {
@@ -132,7 +131,8 @@ impl<'a> Search<'a> {
         }
         let on_the_wire = identifier::on_the_wire(model, id, &codec::attributes(&model.root, &listed.properties));
         let read = connection.lifecycle.read(*target, &on_the_wire, &connection.stop).await;
-        let subject = Subject { model, region: target.region, id: Some(id), attributes: Value::NULL };
+        let subject =
+            Subject { model, region: target.region, id: Some(id), attributes: Value::NULL, earlier: Value::NULL };
         // One that has gone since the listing is simply not there.
         let found = read.map_err(|failure| subject.error(&failure, None))?;
         let passes = |found: &Resource| {
@@ -158,7 +158,13 @@ impl<'a> Search<'a> {
             (Some(required), _) => Some(format!("This type is listed under a parent. Set {required}.")),
             (None, optional) => optional.map(|optional| format!("The listing may need one of {optional}.")),
         };
-        let subject = Subject { model: self.model, region: self.target.region, id: None, attributes: Value::NULL };
+        let subject = Subject {
+            model: self.model,
+            region: self.target.region,
+            id: None,
+            attributes: Value::NULL,
+            earlier: Value::NULL,
+        };
         subject.error(failure, advice.filter(|_| failure.kind == Kind::Invalid))
     }
 }

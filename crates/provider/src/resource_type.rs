@@ -16,7 +16,7 @@ use crate::rpc::{for_module, validate_region};
 use crate::types::Served;
 use crate::{Awscc, compat};
 
-/// A managed resource's type: one of the registry's, or a view. No method looks at its request's `type_name`.
+/// A managed resource's type: one of the registry's, or a view.
 #[async_trait]
 pub(crate) trait ResourceType: Send + Sync {
     fn state_type(&self) -> Arc<Type>;
@@ -69,6 +69,12 @@ impl ResourceType for RegistryType<'_> {
                 Diagnostic::error("Write-only arguments are not supported", detail).at(Path::of(wo.value.clone())),
             );
         }
+        // A configured provider validates only what it is about to plan.
+        if let Some(connection) =
+            self.provider.connection().ok().filter(|_| !diagnostics.iter().any(Diagnostic::is_error))
+        {
+            connection.written.validated(&model.type_name, config);
+        }
         diagnostics
     }
 
@@ -81,7 +87,7 @@ impl ResourceType for RegistryType<'_> {
         match self.provider.connection().ok() {
             Some(connection) => {
                 let resource = Resource::new(connection, self.model(), &prior.state, &prior.identity);
-                for_module(&request.provider_meta, resource.read(&prior)).await
+                for_module(&request.provider_meta, resource.read(&request.type_name, &prior)).await
             }
             None if request.deferral_allowed => Ok(Answer::deferred(prior, Deferral::ProviderConfigUnknown)),
             None => {

@@ -66,6 +66,11 @@ impl Schema {
         Some(parts.collect::<Option<Vec<_>>>()?.join("|"))
     }
 
+    /// Whether the document says that the list at a pointer, such as `/properties/Tags`, has no order.
+    pub fn is_unordered(&self, pointer: &str) -> bool {
+        self.pointer(pointer).is_some_and(|pointer| self.node_at(pointer.steps())["insertionOrder"] == false)
+    }
+
     /// The name's second and third parts: `("S3", "Bucket")`.
     pub(crate) fn service_and_thing(&self) -> (&str, &str) {
         let mut parts = self.name.split("::").skip(1);

@@ -121,6 +121,7 @@ impl Value {
     pub fn unknowns_as_null(self) -> Self {
         match self {
             Self::Unknown => Self::Null,
+            _ if self.is_wholly_known() => self,
             Self::List(elements) => elements.into_iter().map(Self::unknowns_as_null).collect(),
             Self::Map(map) => Self::Map(map.into_iter().map(|(key, entry)| (key, entry.unknowns_as_null())).collect()),
             Self::Object(object) => {

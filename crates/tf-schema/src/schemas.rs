@@ -1,6 +1,7 @@
 //! The five schemas of a type.
 
 use cfn_model::Model;
+use cfn_model::naming::{MANAGED_ARGUMENTS, PROVIDER_TAGS};
 use tf_core::{Attribute, Block, IdentityAttribute, IdentitySchema, NestedBlock, Nesting, Schema, Shape, Type, Usage};
 
 use crate::attributes::{Access, attributes};
@@ -20,9 +21,12 @@ pub fn resource(model: &Model) -> Schema {
         own.push(Attribute::new(wo.version.clone(), Type::Number, Usage::Optional));
     }
     if model.tagging.is_some() {
-        own.push(Attribute::new("tags_all", Type::Map(Box::new(Type::String)), Usage::Computed));
+        own.push(Attribute::new(PROVIDER_TAGS, Type::Map(Box::new(Type::String)), Usage::Computed));
     }
-    own.extend([Attribute::new("id", Type::String, Usage::Computed), region(model, Usage::OptionalComputed)]);
+    own.push(Attribute::new(MANAGED_ARGUMENTS, Type::Set(Box::new(Type::String)), Usage::Computed));
+    let mut id = Attribute::new("id", Type::String, Usage::Computed);
+    id.sensitive = model.has_secret_identifier();
+    own.extend([id, region(model, Usage::OptionalComputed)]);
     Schema { version: RESOURCE_VERSION, block: with_timeouts(Block::new(own)) }
 }
 

@@ -1,6 +1,7 @@
 //! A core network's base policy: the one that it has until another is attached.
 //!
-//! It is never part of the backing type's state or of an update's plan, so no update can put it in place of a live policy.
+//! It is never part of the backing type's state or of an update's plan, so no update can put it in place of a live
+//! policy.
 
 use cfn_model::identifier::is_region;
 use serde_json::json;

@@ -7,11 +7,13 @@ mod member;
 mod plan;
 mod wording;
 
+use cfn_model::naming::PROVIDER_TAGS;
 use engine::identifier::ID;
 use tf_core::{Attribute, Block, Diagnostic, NestedBlock, Nesting, Path, Schema, Type, Usage, Value};
 
 use self::member::{Form, Member, Role};
 
+const TAGS: &str = "tags";
 const TIMEOUTS: &str = "timeouts";
 
 /// A type of hashicorp/aws.
@@ -82,6 +84,11 @@ impl View {
             return Value::Null;
         }
         let mut backing = Form::Object(self.members).lower(attributes);
+        let mut defaults = backing.get(TAGS_ALL.name).clone();
+        if let (Value::Map(defaults), Value::Map(own)) = (&mut defaults, attributes.get(TAGS)) {
+            defaults.retain(|key, _| own.get(key).is_none_or(Value::is_null));
+        }
+        backing.set(PROVIDER_TAGS, defaults);
         let (names, default) = self.timeouts;
         let duration = |name| match attributes.get(TIMEOUTS).get(name) {
             Value::Null => default.into(),
@@ -130,9 +137,24 @@ impl View {
     }
 
     fn raise(&self, backing: &Value, before: &Value) -> Value {
-        let mut state = Form::Object(self.members).raise(backing);
+        let mut state = Form::Object(self.members).raise(&self.with_tags_all(backing));
         (self.conceal)(&mut state, before);
         state
+    }
+
+    /// The backing type's attributes, with the `tags_all` that hashicorp/aws has in place of `provider_tags`.
+    fn with_tags_all(&self, backing: &Value) -> Value {
+        let own = self.members.iter().find(|member| member.name == TAGS).map(|tags| tags.form.raise(backing.get(TAGS)));
+        let all = match (backing.get(PROVIDER_TAGS), own) {
+            (defaults, _) if defaults.is_unknown() || !backing.get(TAGS).is_wholly_known() => Value::Unknown,
+            (Value::Map(defaults), Some(Value::Map(own))) => Value::Map(
+                defaults.clone().into_iter().chain(own.into_iter().filter(|(_, it)| !it.is_null())).collect(),
+            ),
+            (_, own) => own.unwrap_or_default(),
+        };
+        let mut backing = backing.clone();
+        backing.set(TAGS_ALL.name, all);
+        backing
     }
 }
 

@@ -28,7 +28,7 @@ impl View {
 
     /// The view's planned state, given its backing type's.
     pub fn planned(&self, config: &Value, prior: &Value, backing: &Value) -> Value {
-        let backing_prior = self.lower(prior);
+        let (backing, backing_prior) = (&self.with_tags_all(backing), self.lower(prior));
         let changes = |member: &Member| match member.backing {
             _ if prior.is_null() => true,
             Some(name) => !member.form.says_the_same(backing.get(name), backing_prior.get(name)),

@@ -23,7 +23,9 @@ fn every_attribute_has_a_place_in_the_backing_type_and_comes_back_from_it() {
     for view in View::ALL {
         assert!(view.schema().block.check().is_empty(), "{}", view.name);
         let state = sample(&view.schema().block.implied_type());
-        let backing = view.lower(&state);
+        let mut backing = view.lower(&state);
+        // A view's own `tags_all` is made of the backing type's `tags` and `provider_tags`.
+        backing.take("tags_all");
         let backing_type = tf_schema::resource(&model(&catalog, view.backing)).block.implied_type();
         assert_eq!(decode_lenient(&encode(&backing), &backing_type), backing, "{}", view.name);
 

@@ -42,19 +42,3 @@ pub(super) fn restatement(root: &Node, base: &Json) -> Option<Json> {
 fn member(pointer: &str, name: &str) -> String {
     format!("{pointer}/{}", name.replace('~', "~0").replace('/', "~1"))
 }
-
-/// Whether every member and element of one document has a counterpart in another, whatever their values.
-pub(super) fn is_within(part: &Json, whole: &Json) -> bool {
-    fn count(json: &Json) -> usize {
-        match json {
-            Json::Array(elements) => elements.iter().map(count).sum(),
-            Json::Object(members) => members.values().map(count).sum(),
-            _ => 1,
-        }
-    }
-    match part {
-        Json::Object(members) => members.iter().all(|(name, member)| is_within(member, &whole[name])),
-        Json::Array(_) => count(part) <= if whole.is_null() { 0 } else { count(whole) },
-        _ => !whole.is_null(),
-    }
-}

@@ -1,238 +1,182 @@
-//! Applies what a plan changes, and nothing else, to a fresh read.
+//! Applies a plan's changes, and nothing else, to a fresh read.
 
-use cfn_model::{Array, Field, Json, Kind, Node, Object, Order};
-use serde_json::Map;
+use cfn_model::{Array, Json, Kind, Object, Order};
 use tf_core::Value;
 
-use crate::Memory;
-use crate::at::At;
-use crate::blank::{is_blank, is_overruled, is_void};
-use crate::codec::{Purpose, add_defaults, decode, encode, encode_even_if_empty, is_empty};
-use crate::digest::Digest;
-use crate::equivalence::{is_default, is_reformatted};
-use crate::matcher::{Fit, pair, pair_with_read};
-use crate::memory::Fact;
-use crate::refresh::echo;
+use super::sanitise::strip;
+use crate::align::pairing::{Fit, sort_as_read};
+use crate::align::{Aligned, Step};
+use crate::changes::{Action, Change};
+use crate::codec::{Purpose, add_defaults, decode, encode, is_empty};
+use crate::compare::is_default;
+use crate::compare::spelling::is_masked;
+use crate::emptiness::{is_unsent, is_void};
+use crate::ledger::{Record, Standing};
+use crate::reconcile::has_only_write_only_members;
 
-pub(super) struct Merge<'a> {
-    pub memory: &'a Memory,
-    /// Values that a read lacks are put in too, even if they have not changed.
-    pub resends: bool,
+#[derive(Default)]
+pub(super) struct Merge {
+    /// The resource does not have some change yet. What is only sent again does not count.
+    pub has_real_change: bool,
 }
 
-impl Merge<'_> {
-    /// The desired value, given the planned one at `at`, or none if it is to be absent.
-    pub fn value(&self, at: &At<'_>, prior: &Value, config: &Value, base: Option<&Json>) -> Option<Json> {
-        let (node, planned) = (at.node, at.ours);
+impl Merge {
+    /// The desired value, or none if it is to be absent. `base` is the read's.
+    pub fn value(&mut self, change: &Change<'_>, parent: Option<&Object>, base: Option<&Json>) -> Option<Json> {
+        let Aligned { node, ours, theirs, record, .. } = change.aligned;
+        let traits = node.traits;
         // The service refuses even an unchanged create-only value unless it is spelt as the read has it.
-        if node.traits.read_only || node.traits.create_only {
+        if traits.read_only || traits.create_only {
             return base.cloned();
         }
-        let is_unchanged = is_unchanged(at, prior);
-        if node.traits.write_only {
-            return self.write_only(at, is_unchanged, prior, config);
-        }
-        if is_unchanged && !(self.resends && (node.traits.holds_write_only || self.memory.has_echoes())) {
+        // What a read lacks or masks must be sent again, even if it does not change.
+        let may_be_unseen = traits.holds_write_only || record.any(|record| record.answer.is_some());
+        if !change.writes() && (ours.is_null() || !(may_be_unseen || traits.holds_sent_always)) {
             return base.cloned();
         }
-        let is_needed = at.is_item() || node.traits.marker || at.field().is_none_or(|field| field.required);
-        let merged = match (&node.kind, planned) {
-            (_, Value::Null | Value::Unknown) => return base.filter(|_| is_unchanged).cloned(),
-            // An object of nulls stands for a deleted argument.
-            (Kind::Object(_), _) if !is_unchanged && !is_needed && is_deleted(at, prior, config) => return None,
-            (Kind::Object(object), _) => self.object(at, object, prior, config, base),
-            (Kind::Array(array), _) => self.array(at, array, prior, base, is_unchanged),
-            (Kind::Map(item), _) => self.map(at, item, prior, config, base),
-            _ if is_unchanged => return self.unchanged_leaf(at, base),
-            _ => {
-                let is_there = base.is_some_and(|base| is_reformatted(node, planned, &decode(node, base)));
-                return if is_there { base.cloned() } else { encode_even_if_empty(node, planned, Purpose::Update) };
-            }
+        if change.removes() || (change.writes() && traits.write_only && ours.is_null()) {
+            let left = emptied(change, parent, base);
+            self.has_real_change |= left.as_ref() != base || may_be_unseen;
+            return left;
+        }
+        let is_added = change.writes() && (theirs.is_null() || !traits.holds_write_only);
+        let is_new = base.is_none() && (is_added || change.aligned.is_item());
+        // No read shows the parts of a write-only list, and a generated password's options must not go without it.
+        let is_indivisible = traits.write_only && (traits.sent_on_change || !matches!(node.kind, Kind::Object(_)));
+        // A read may have a lone value for a list, or JSON text for an object, into which nothing can be merged.
+        let fits = |base: &Json| if let Kind::Array(_) = node.kind { base.is_array() } else { base.is_object() };
+        let is_whole = change.parts.is_empty() || is_new || is_indivisible || !base.is_none_or(fits);
+        let merged = match &node.kind {
+            _ if ours.is_null() && base.is_none() => return None,
+            _ if is_whole => return self.whole(change, parent, base),
+            Kind::Array(array) => self.list(change, array, base),
+            _ => self.named_parts(change, base),
         };
-        // An empty collection clears one that had elements, where the schema allows it; many handlers skip an absent one.
-        let clears = base.is_some() && may_be_cleared(at);
-        let is_kept = if is_unchanged { base.is_some() } else { is_needed || clears };
-        (is_kept || !is_empty(node, &merged) || base == Some(&merged)).then_some(merged)
+        // Otherwise an object that has lost its last member goes too.
+        let is_needed =
+            change.aligned.is_item() || traits.marker || change.aligned.field().is_none_or(|it| it.required);
+        match is_empty(node, &merged) {
+            true if !change.writes() => base.cloned().or(Some(merged).filter(|_| traits.marker && traits.write_only)),
+            true if !is_needed => emptied(change, parent, base),
+            _ => Some(merged),
+        }
     }
 
-    /// What the service is known to leave out of a read would be lost, as a write-only value would.
-    fn unchanged_leaf(&self, at: &At<'_>, base: Option<&Json>) -> Option<Json> {
-        let returned = base.map(|base| decode(at.node, base)).unwrap_or_default();
-        let may_lack_something = is_blank(at.node, &returned) || matches!(at.node.kind, Kind::Json(_));
-        let is_partial = at.node.traits.holds_write_only || self.memory.knows(at.place, echo(at, &returned));
-        if may_lack_something && is_partial { encode(at.node, at.ours, Purpose::Update) } else { base.cloned() }
-    }
-
-    fn write_only(&self, at: &At<'_>, is_unchanged: bool, prior: &Value, config: &Value) -> Option<Json> {
-        let node = at.node;
-        let is_leftover_default = config.is_null() && is_default(node, at.ours);
-        if is_unchanged && (!self.resends || node.traits.sent_on_change || is_leftover_default) {
-            return None;
+    /// Our value in place of the read's, if it is written or the read cannot stand for it.
+    fn whole(&mut self, change: &Change<'_>, parent: Option<&Object>, base: Option<&Json>) -> Option<Json> {
+        let value = &change.aligned;
+        let live = base.map(|base| decode(value.node, base)).unwrap_or_default();
+        let is_there =
+            base.is_some() && !value.node.traits.holds_write_only && value.digest(&live) == value.digest(value.ours);
+        if is_there || !(change.writes() || is_sent_again(value, &live)) {
+            return base.cloned();
         }
-        if let (Kind::Object(object), Value::Object(_), true) =
-            (&node.kind, at.ours, self.resends && !node.traits.sent_on_change)
-        {
-            let members = self.object(at, object, prior, config, None);
-            return (node.traits.marker || !is_empty(node, &members)).then_some(members);
+        self.has_real_change |= change.writes();
+        if is_unsent(value.node, value.ours) && value.field().is_some_and(|field| !field.required) {
+            return change.writes().then(|| emptied(change, parent, base))?;
         }
-        let is_cleared = !is_unchanged && may_be_cleared(at);
-        let mut json = if is_cleared { encode_even_if_empty } else { encode }(node, at.ours, Purpose::Update)?;
-        strip(node, &mut json, &|node| node.traits.create_only);
+        let mut json = encode(value.node, value.ours, Purpose::Update)?;
+        strip(value.node, &mut json, |node| node.traits.create_only && node.traits.write_only);
         Some(json)
     }
 
-    fn object(&self, at: &At<'_>, object: &Object, prior: &Value, config: &Value, base: Option<&Json>) -> Json {
-        // Properties that the model lacks stay as they are.
+    /// An object or a map. What the read has and the change does not name stays, such as a property that is newer
+    /// than our catalog.
+    fn named_parts(&mut self, change: &Change<'_>, base: Option<&Json>) -> Json {
+        let object = if let Kind::Object(object) = &change.aligned.node.kind { Some(object) } else { None };
         let mut members = base.and_then(Json::as_object).cloned().unwrap_or_default();
-        for field in &object.fields {
-            let (name, property) = (&field.attribute, &*field.property);
-            if at.ours.get(name).is_null() && prior.get(name).is_null() {
-                continue;
-            }
-            // An object that changes cannot go without what it requires.
-            let goes_along =
-                field.required && field.node.traits.sent_on_change && at.parent.is_some() && at.ours != prior;
-            let stored = if goes_along { Value::NULL } else { prior.get(name) };
-            let merged = match is_overruled(object, field, at.ours) {
-                true => members.get(property).filter(|_| is_overruled(object, field, prior)).cloned(),
-                false => self.value(&at.member(field), stored, config.get(name), members.get(property)),
+        let mut is_touched = false;
+        for part in &change.parts {
+            let name = match part.aligned.step {
+                Step::Member(field) => &*field.property,
+                Step::Entry(key) => key,
+                _ => continue,
             };
+            let merged = self.value(part, object, members.get(name));
+            is_touched |= merged.as_ref() != members.get(name);
             match merged {
-                Some(json) => _ = members.insert(property.into(), json),
-                None => _ = members.shift_remove(property),
+                Some(json) => _ = members.insert(name.into(), json),
+                None => _ = members.shift_remove(name),
             }
         }
-        let is_touched = base.and_then(Json::as_object) != Some(&members);
-        if is_touched && !members.is_empty() {
-            add_defaults(object, at.ours, &mut members, Purpose::Update);
+        if let Some(object) = object.filter(|_| is_touched && !members.is_empty()) {
+            add_defaults(object, change.aligned.ours, &mut members, Purpose::Update);
         }
         members.into()
     }
 
-    fn array(&self, at: &At<'_>, array: &Array, prior: &Value, base: Option<&Json>, is_unchanged: bool) -> Json {
-        let (item, planned, stored) = (&*array.item, at.ours.elements(), prior.elements());
+    /// Merges three ways: an element that others have added since the plan stays, and one that they have deleted is
+    /// not brought back.
+    fn list(&mut self, change: &Change<'_>, array: &Array, base: Option<&Json>) -> Json {
         let present = base.and_then(Json::as_array).map_or(&[][..], Vec::as_slice);
-        let live: Vec<_> = present.iter().map(|element| decode(item, element)).collect();
-        let mut to_prior = pair(array, planned, stored);
-        to_prior.part_leftovers(|_| array.is_bag);
-        let mut to_live = pair_with_read(array, stored, &live);
-        to_live.part_leftovers(|_| array.is_bag);
+        let live: Vec<_> = present.iter().map(|element| decode(&array.item, element)).collect();
+        let (mut merged, mut is_foreign) = (Vec::new(), may_stay(change, &live));
+        for (part, index) in change.parts.iter().zip(change.find_in(&live)) {
+            index.into_iter().for_each(|index| is_foreign[index] = false);
+            // What only the read has belongs to the old element. The service wants create-only members unchanged.
+            let is_another = part.writes() && part.aligned.fit() == Fit::Leftover && !part.aligned.theirs.is_null();
+            let source = index.filter(|_| !is_another || part.removes() || array.item.traits.holds_create_only);
+            merged.extend(self.value(part, None, source.map(|index| &present[index])).map(|json| (index, json)));
+        }
+        self.has_real_change |=
+            change.action == Action::Reorder && !merged.iter().filter_map(|(index, _)| *index).is_sorted();
 
-        let mut merged = Vec::<(Option<usize>, Json)>::new();
-        let mut is_used = vec![false; present.len()];
-        for index in (0..planned.len()).filter(|index| !is_void(item, &planned[*index])) {
-            let partner = to_prior.partners[index];
-            let found = partner.and_then(|partner| to_live.partners[partner.index]);
-            // What only the read has belongs to this element only if it is surely the same element.
-            let is_same = |fit| fit != Fit::Leftover || item.traits.holds_create_only;
-            let source =
-                found.filter(|found| is_unchanged || (is_same(found.fit) && partner.is_some_and(|p| is_same(p.fit))));
-            let before = to_prior.partner(index, stored);
-            let json = match source {
-                Some(source) if is_unchanged || !matches!(item.kind, Kind::String | Kind::Json(_)) => {
-                    self.value(&at.element(array, index, before), before, &planned[index], Some(&present[source.index]))
-                }
-                // One that the read lacks has been deleted since the plan, or is never returned.
-                None if is_unchanged => self.value(&at.element(array, index, before), before, &planned[index], None),
-                _ => encode_even_if_empty(item, &planned[index], Purpose::Update),
-            };
-            found.into_iter().for_each(|found| is_used[found.index] = true);
-            merged.extend(json.map(|json| (found.map(|found| found.index), json)));
+        let mut others = (0..present.len()).filter(|index| is_foreign[*index]).peekable();
+        let mut placed = Vec::with_capacity(merged.len());
+        for element in merged {
+            let earlier = std::iter::from_fn(|| others.next_if(|other| element.0.is_some_and(|index| *other < index)));
+            placed.extend(earlier.map(|other| (Some(other), present[other].clone())));
+            placed.push(element);
         }
-
-        for gone in to_prior.unpaired().filter(|_| array.is_bag) {
-            if let Some(found) = to_live.partners[gone] {
-                is_used[found.index] = self.memory.knows(at.place_of(array, &stored[gone]), Fact::Owned);
-            }
-        }
-        if array.is_bag {
-            // A new attribute replaces the service's entry for it.
-            let to_planned = pair_with_read(array, planned, &live);
-            to_planned
-                .partners
-                .iter()
-                .flatten()
-                .filter(|p| p.fit != Fit::Leftover)
-                .for_each(|p| is_used[p.index] = true);
-        }
-        if array.is_bag || is_unchanged {
-            let rest = present.iter().enumerate().filter(|(index, _)| !is_used[*index]);
-            merged.extend(rest.map(|(index, json)| (Some(index), json.clone())));
-        }
+        placed.extend(others.map(|other| (Some(other), present[other].clone())));
         // The service compares create-only members by position.
-        if is_unchanged || array.is_set || (array.order == Order::Free && item.traits.holds_create_only) {
-            merged.sort_by_key(|(position, _)| position.unwrap_or(usize::MAX));
+        if !change.writes() || array.is_set || (array.order == Order::Free && array.item.traits.holds_create_only) {
+            sort_as_read(&mut placed, |(index, _)| *index);
         }
-        merged.into_iter().map(|(_, json)| json).collect()
-    }
-
-    fn map(&self, at: &At<'_>, item: &Node, prior: &Value, config: &Value, base: Option<&Json>) -> Json {
-        let mut entries = base.and_then(Json::as_object).cloned().unwrap_or_default();
-        entries.retain(|key, _| !at.ours.get(key).is_null() || prior.get(key).is_null());
-        let Value::Map(planned) = at.ours else { return entries.into() };
-        for (key, entry) in planned {
-            let merged = match prior.get(key) {
-                Value::Null => encode_even_if_empty(item, entry, Purpose::Update),
-                stored => self.value(&at.entry(item, key), stored, config.get(key), entries.get(key)),
-            };
-            entries.extend(merged.map(|json| (key.clone(), json)));
-        }
-        entries.into()
+        placed.into_iter().map(|(_, json)| json).collect()
     }
 }
 
-/// Whether the plan leaves nothing of an object, or takes from it what it cannot be without.
-fn is_deleted(at: &At<'_>, prior: &Value, config: &Value) -> bool {
-    let goes = |field: &Field| at.ours.get(&field.attribute).is_unknown() && !prior.get(&field.attribute).is_null();
-    is_blank(at.node, &at.ours.clone().unknowns_as_null())
-        || (is_blank(at.node, config) && at.node.fields().iter().any(|field| field.required && goes(field)))
+/// For each element of a list in a read, whether it stays if the change does not name it.
+fn may_stay(change: &Change<'_>, live: &[Value]) -> Vec<bool> {
+    let Aligned { node, theirs, record, .. } = change.aligned;
+    // State may have the list in another form, such as `[]` for a trail's default selector. Then it is replaced whole.
+    let has_other_forms = !node.transforms.is_empty() || node.known_default().is_some();
+    let is_replaced = change.writes()
+        && has_other_forms
+        && !(node.traits.bag || record.any(Record::is_unwanted))
+        && change.as_state(&Value::List(live.to_vec())) == *theirs;
+    let is_empty = |element| change.writes() && node.item().is_some_and(|item| is_void(item, element));
+    live.iter().map(|element| !is_replaced && !is_empty(element)).collect()
 }
 
-/// Whether the schema allows an empty collection here. In a union, even an empty one would choose its branch.
-fn may_be_cleared(at: &At<'_>) -> bool {
-    let is_alternative = match (at.parent.map(|parent| &parent.node.kind), at.field()) {
-        (Some(Kind::Object(object)), Some(field)) => object.is_alternative(&field.property),
-        _ => false,
-    };
-    at.node.item().is_some() && at.node.rules.min.is_none_or(|min| min < 1.0) && !is_alternative
+/// Whether an unchanged value must be sent all the same, because the read lacks it or has something else in its place.
+fn is_sent_again(value: &Aligned<'_>, live: &Value) -> bool {
+    let traits = value.node.traits;
+    let answer = value.record.answer.filter(|it| (it.sent, it.got) == (value.digest(value.ours), value.digest(live)));
+    // A spelling such as `8.0.39` for `8.0` is the value itself, and sending `8.0` again could ask for a downgrade.
+    let is_lossy = || value.lacks(live) || live.as_str().is_some_and(is_masked);
+    match () {
+        // State holds the default of a write-only value that nobody has configured.
+        () if traits.write_only => !traits.sent_on_change && (value.is_owned() || !is_default(value.node, value.ours)),
+        () if answer.is_some_and(|answer| answer.standing != Standing::Spelling || is_lossy()) => true,
+        () if value.is_item() && live.is_null() => has_only_write_only_members(value),
+        () => (traits.sent_always && value.is_owned()) || (traits.holds_write_only && !value.node.is_container()),
+    }
 }
 
-/// Whether the plan leaves the value as it was, apart from how "none" is spelt.
-fn is_unchanged(at: &At<'_>, prior: &Value) -> bool {
-    let (node, planned) = (at.node, at.ours);
-    planned == prior
-        || (!at.is_item() && is_blank(node, prior) && (planned.is_unknown() || is_blank(node, planned)))
-        || (matches!(&node.kind, Kind::Array(array) if array.is_set)
-            && Digest::of(node, planned) == Digest::of(node, prior))
-}
-
-/// Removes the members at nodes that pass the test.
-pub(super) fn strip(node: &Node, json: &mut Json, test: &impl Fn(&Node) -> bool) {
-    each_object(node, json, &mut |object, members| {
-        for field in object.fields.iter().filter(|field| test(&field.node)) {
-            members.shift_remove(&*field.property);
-        }
-    });
-}
-
-/// Calls `visit` with every declared object in a document, outermost first, in JSON text too.
-pub(super) fn each_object(node: &Node, json: &mut Json, visit: &mut impl FnMut(&Object, &mut Map<String, Json>)) {
-    match (&node.on_the_wire().kind, json) {
-        (Kind::Object(object), Json::Object(members)) => {
-            visit(object, members);
-            for field in &object.fields {
-                members
-                    .get_mut(&*field.property)
-                    .into_iter()
-                    .for_each(|member| each_object(&field.node, member, visit));
-            }
-        }
-        (Kind::Array(array), Json::Array(elements)) => {
-            elements.iter_mut().for_each(|e| each_object(&array.item, e, visit))
-        }
-        (Kind::Map(item), Json::Object(entries)) => {
-            entries.values_mut().for_each(|entry| each_object(item, entry, visit))
-        }
-        _ => {}
+/// What takes the place of a value that goes: the data's reset value, else an empty collection, since many handlers
+/// skip an absent one. In a union, even an empty one would choose its branch.
+fn emptied(change: &Change<'_>, parent: Option<&Object>, base: Option<&Json>) -> Option<Json> {
+    let (node, field) = (change.aligned.node, change.aligned.field()?);
+    let is_alternative = parent.is_some_and(|object| object.is_alternative(&field.property));
+    let is_cleared = base.is_some() || (node.traits.write_only && !change.aligned.ours.is_null());
+    let may_be_empty = is_cleared && !is_alternative && node.rules.min.is_none_or(|min| min < 1.0);
+    match &node.kind {
+        _ if change.action == Action::Displace => None,
+        _ if node.habits().reset.is_some() => node.habits().reset.clone(),
+        Kind::Array(_) if may_be_empty && !change.removes() => Some(Json::Array(Vec::new())),
+        Kind::Map(_) if may_be_empty && !change.removes() => Some(Json::Object(Default::default())),
+        _ => None,
     }
 }

@@ -1,21 +1,16 @@
 //! From the configuration and the prior state to a plan.
 
-mod collections;
-mod leaf;
-mod notes;
-mod unset;
-mod walk;
+mod state;
 
-use cfn_model::{Model, Tagging};
+use cfn_model::naming::{MANAGED_ARGUMENTS, PROVIDER_TAGS};
+use cfn_model::{Field, Model, Node};
 use tf_core::{Diagnostic, Path, Value};
 
-use self::notes::unread_warning;
-use self::unset::anew;
-use self::walk::Walk;
-use crate::at::At;
+use crate::align::Aligned;
+use crate::changes::{Changes, Omitted};
 use crate::identifier::ID;
-use crate::tags::{self, TAGS_ALL};
-use crate::{Config, Memory, Origin, Planned, Prior, TagPolicy, wo_arguments};
+use crate::notes::Note;
+use crate::{Config, Ledger, Planned, Prior, TagPolicy, wo_arguments};
 
 /// What will happen to a resource.
 #[derive(Debug, Default)]
@@ -26,104 +21,90 @@ pub struct Plan {
     pub replace: Vec<Path>,
     /// Whether the service will be asked for anything.
     pub writes: bool,
-    /// Warnings.
+    /// A value that the resource already has is newly configured, or only seems so under `ignore_changes`.
+    pub gains_ownership: bool,
+    /// Warnings, and errors that stop the plan.
     pub diagnostics: Vec<Diagnostic>,
 }
 
 /// Plans a create. All that the user left out is the service's to decide.
 pub fn create(model: &Model, config: &Config, policy: &TagPolicy) -> Plan {
-    let mut state = anew(&model.root, config, Value::NULL);
-    for wo in &model.wo_arguments {
-        state.set(wo.version.clone(), config.get(&wo.version).clone());
-        // An unknown `_wo` argument may yet turn out null.
-        if config.get(&wo.value).as_str().is_some() {
-            state.take(&wo.attribute);
-        }
-    }
-    if let Some(tagging) = &model.tagging {
-        let mut all = policy.visible_defaults();
-        all.extend(tags::own(model, tagging, config));
-        let is_known = config.get(&tagging.attribute).is_wholly_known() && !policy.has_unknown_defaults;
-        state.set(TAGS_ALL, if is_known { tags::to_value(all) } else { Value::Unknown });
-    }
+    let mut state = state::anew(&model.root, config, Value::NULL);
+    wo_arguments::put_back(model, config, &mut state);
+    state.set(PROVIDER_TAGS, policy.wanted(model, config, Value::NULL, &Ledger::default()));
     state.set(ID, Value::Unknown);
+    state.set(MANAGED_ARGUMENTS, Value::Unknown);
     Plan { state: Planned(state), writes: true, ..Plan::default() }
 }
 
-/// Plans an existing resource: nothing, an update or a replacement.
-pub fn update(model: &Model, config: &Config, prior: &Prior, memory: &Memory, policy: &TagPolicy) -> Plan {
-    let stored = wo_arguments::without_secrets(model, config, prior);
-    let (mut wo_writes, mut replace) = (false, Vec::new());
-    for wo in wo_arguments::configured(model, config) {
-        if wo_arguments::is_due(wo, config.get(&wo.value), config, prior) {
-            match model.root.attribute(&wo.attribute).is_some_and(|field| field.node.traits.create_only) {
-                true if !prior.get(&wo.attribute).is_null() => replace.push(Path::of(wo.attribute.clone())),
-                true if memory.origin == Origin::Imported => {}
-                true => replace.push(Path::of(wo.version.clone())),
-                false => wo_writes = true,
-            }
-        }
-    }
-
-    let at = At::root(&model.root, config);
-    let mut walk = Walk::new(memory);
-    let mut planned = walk.root(&at, &stored);
-    let mut writes = planned.changed || wo_writes;
-    let tags_all = model.tagging.as_ref().map(|tagging| {
-        let all = plan_tags(model, tagging, config, prior, &planned.value, policy);
-        let was = || match prior.get(TAGS_ALL) {
-            Value::Null => tags::to_value(tags::own(model, tagging, prior)),
-            all => all.clone(),
-        };
-        writes |= all != was();
-        // State that has not been refreshed since hashicorp/awscc wrote it gains the attribute in Read.
-        if writes { all } else { prior.get(TAGS_ALL).clone() }
-    });
-
-    let renames = model.identifier.iter().any(|part| {
-        let value_in = |value| part.attributes.iter().fold(value, |value: &Value, name| value.get(name));
-        let is_fixed = part.node(&model.root).is_none_or(|node| node.traits.create_only || node.traits.read_only);
-        !is_fixed && value_in(&planned.value) != value_in(prior)
-    });
-    if writes {
-        // Only now is it known that read-only values may change.
-        walk = Walk::new(memory).expecting_a_write(renames);
-        planned = walk.root(&at, &stored);
-    }
-    let mut state = planned.value;
-    state.set(ID, if renames && writes { Value::Unknown } else { prior.get(ID).clone() });
-    state.set(TAGS_ALL, tags_all.unwrap_or_default());
-    model.wo_arguments.iter().for_each(|wo| state.set(wo.version.clone(), config.get(&wo.version).clone()));
-
-    replace.append(&mut walk.replace);
-    replace.sort();
-    replace.dedup();
-    let mut diagnostics = Vec::new();
-    if replace.is_empty() {
-        diagnostics.extend(walk.notes.warnings());
-        diagnostics
-            .extend((writes && memory.origin == Origin::Imported).then(|| unread_warning(model, config)).flatten());
-    }
-    Plan { state: Planned(state), replace, writes, diagnostics }
+/// A resource that exists, and what is known of it.
+#[derive(Clone, Copy)]
+#[expect(missing_docs, reason = "the types say it")]
+pub struct Existing<'a> {
+    pub model: &'a Model,
+    pub prior: &'a Prior,
+    pub ledger: &'a Ledger,
+    pub policy: &'a TagPolicy,
 }
 
-fn plan_tags(
-    model: &Model,
-    tagging: &Tagging,
-    config: &Config,
-    prior: &Prior,
-    planned: &Value,
-    policy: &TagPolicy,
-) -> Value {
-    let configured = config.get(&tagging.attribute);
-    if !configured.is_wholly_known() || (policy.has_unknown_defaults && tagging.is_updatable) {
-        return Value::Unknown;
+impl Existing<'_> {
+    /// Plans nothing, an update or a replacement. [`Self::managed_arguments`] completes the plan.
+    pub fn plan(&self, config: &Config) -> Plan {
+        let Self { model, prior, ledger, policy } = *self;
+        let mut wanted = config.0.clone();
+        wo_arguments::lift(model, config, prior, &mut wanted);
+        wanted.set(PROVIDER_TAGS, policy.wanted(model, config, prior, ledger));
+        let Changes { root, mut replace, gains_ownership, mut notes } =
+            Changes::new(Aligned::resource(model, &wanted, prior, &ledger.root), ledger, Omitted::Stays);
+
+        let (mut state, writes) = (state::planned(&root), root.writes());
+        let renames = writes && self.is_renamed(&state);
+        if writes {
+            let changes = |name: &String| model.root.property(name).is_some_and(|it| root.writes_member(&it.attribute));
+            let may_change =
+                |node: &Node| renames || node.traits.volatile || node.habits().changes_with.iter().any(changes);
+            state::open_read_only(&model.root, config, &mut state, &may_change);
+            notes.add_paths(Note::SentAgain, wo_arguments::resent(model, config, prior).map(|wo| Path::of(&*wo.value)));
+        }
+        if writes && ledger.is_imported() && !ledger.has_been_written {
+            notes.add_paths(Note::MayBeReset, unread_arguments(&model.root, &wanted, &Path::root()));
+        }
+        wo_arguments::put_back(model, config, &mut state);
+        state.set(ID, if renames { Value::Unknown } else { prior.get(ID).clone() });
+        state.set(MANAGED_ARGUMENTS, prior.get(MANAGED_ARGUMENTS).clone());
+
+        let mut diagnostics = wo_arguments::check(self, config, &mut replace);
+        replace.sort();
+        replace.dedup();
+        if replace.is_empty() {
+            diagnostics.extend(notes.warnings(model));
+        }
+        Plan { state: Planned(state), replace, writes, gains_ownership, diagnostics }
     }
-    let defaults =
-        if tagging.is_updatable { policy.visible_defaults() } else { tags::applied_defaults(model, tagging, prior) };
-    let own = tags::own(model, tagging, planned);
-    // Tags that nobody configured give way to the defaults.
-    let (mut all, winners) = if configured.is_null() { (own, defaults) } else { (defaults, own) };
-    all.extend(winners);
-    tags::to_value(all)
+
+    /// Whether the planned state changes a part of the identifier in place.
+    fn is_renamed(&self, planned: &Value) -> bool {
+        self.model.identifier.iter().any(|part| {
+            let value_in = |value| part.attributes.iter().fold(value, |value: &Value, name| value.get(name));
+            let is_permanent =
+                part.node(&self.model.root).is_none_or(|it| it.traits.create_only || it.traits.read_only);
+            !is_permanent && value_in(planned) != value_in(self.prior)
+        })
+    }
+}
+
+/// The write-only arguments that the configuration leaves out, though each update would send them.
+fn unread_arguments(node: &Node, config: &Value, path: &Path) -> Vec<Path> {
+    let of_field = |Field { attribute, node, .. }: &Field| {
+        let traits = node.traits;
+        let is_resent = traits.write_only && !traits.create_only && !traits.read_only && !traits.sent_on_change;
+        match config.get(attribute) {
+            Value::Null if is_resent && !traits.secret => vec![path.attribute(attribute.clone())],
+            member @ Value::Object(_) if !traits.write_only => {
+                unread_arguments(node, member, &path.attribute(attribute.clone()))
+            }
+            _ => Vec::new(),
+        }
+    };
+    node.fields().iter().flat_map(of_field).collect()
 }

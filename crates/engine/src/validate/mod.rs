@@ -11,7 +11,7 @@ use tf_core::{Diagnostic, Path, Value};
 pub use self::rules::nearest;
 use self::walk::{Finding, Verdict, findings};
 use crate::patch::desired_state;
-use crate::{Config, Prior, TagPolicy};
+use crate::{Config, Prior, TagPolicy, wo_arguments};
 
 /// The most characters that Cloud Control takes in a desired state or a patch.
 pub const MAX_DOCUMENT: usize = 262_144;
@@ -38,6 +38,7 @@ pub fn validate(model: &Model, config: &Config) -> Vec<Diagnostic> {
         Verdict::Unreadable => None,
         Verdict::Miss => Some(finding.warning("AWS's current schema is consulted at plan, and has the last word.")),
         Verdict::Overridden => Some(finding.warning("Only the first is sent. Delete the other.")),
+        Verdict::Ineffective => Some(finding.warning("Do what it asks for yourself before you destroy the resource.")),
         Verdict::Doubt => Some(finding.warning("The value is sent anyway, and AWS decides.")),
     });
     diagnostics.extend(reported);
@@ -57,10 +58,7 @@ impl Review {
         let held: HashSet<_> = findings(&model.root, prior, false).iter().map(|finding| finding.subject).collect();
         let (mut errors, mut misses) = (Vec::new(), Vec::new());
         let has_wo = |finding: &Finding| {
-            model
-                .wo_arguments
-                .iter()
-                .any(|wo| finding.path == Path::of(wo.attribute.clone()) && !config.get(&wo.value).is_null())
+            wo_arguments::configured(model, config).any(|wo| finding.path == Path::of(wo.attribute.clone()))
         };
         for finding in findings(&model.root, config, false).into_iter().filter(|f| !held.contains(&f.subject)) {
             match finding.verdict {

@@ -3,11 +3,11 @@
 use aws_compat::moves::{self, Moved};
 use cfn_model::identifier::is_region;
 use cfn_model::{Arn, Catalog, Model};
-use engine::{Memory, Origin, TagPolicy};
-use tf_core::Diagnostic;
+use engine::{Ledger, Origin, TagPolicy};
+use tf_core::{Diagnostic, Value};
 use tf_plugin::{Answer, Instance, MoveRequest, Outcome};
 
-use crate::resource::decode_memory;
+use crate::resource::open_ledger;
 
 pub(crate) fn move_state(
     catalog: &Catalog,
@@ -18,7 +18,7 @@ pub(crate) fn move_state(
     let (source, stored, identity) = (&request.source_type_name, &request.source_state, &request.source_identity);
     let mut diagnostics = Vec::new();
     // Only a view's private state is ours, and any other counts as none.
-    let before = decode_memory(&request.source_private, &mut Vec::new())?;
+    let before = open_ledger(&request.source_private, model, Value::NULL, &mut Vec::new())?;
     if before.pending.is_some() {
         let why = "Its create has not been seen to end. Run `apply -refresh-only` without the `moved` block first.";
         return Err(moves::refusal(source, &model.name, why).into());
@@ -35,10 +35,10 @@ pub(crate) fn move_state(
     let holder = arn.filter(|_| moved.arn_names_holder).map(|arn| arn.account);
     let is_account = |text: &&str| text.len() == 12 && text.bytes().all(|byte| byte.is_ascii_digit());
     let accounts = [before.account.as_deref(), identity["account_id"].as_str(), holder];
-    let mut memory = Memory::new(Origin::Moving);
-    (memory.account, memory.sandbox) =
+    let mut ledger = Ledger::unread(Origin::Moved);
+    (ledger.account, ledger.sandbox) =
         (accounts.into_iter().flatten().find(is_account).map(Into::into), before.sandbox);
-    Ok(Answer::new(Instance { state, private: memory.encode(), ..Instance::default() }, diagnostics))
+    Ok(Answer::new(Instance { state, private: ledger.encode(), ..Instance::default() }, diagnostics))
 }
 
 fn default_tags_warning(model: &Model, moved: &Moved<'_>, policy: Option<&TagPolicy>) -> Option<Diagnostic> {

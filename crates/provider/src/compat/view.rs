@@ -6,7 +6,7 @@ use async_trait::async_trait;
 use aws_compat::{Relation, View, base_policy, moves};
 use cfn_model::Json;
 use engine::identifier::ID;
-use engine::{Memory, Origin};
+use engine::{Ledger, Origin};
 use tf_core::{Diagnostic, Type, Value};
 use tf_plugin::{
     Answer, ApplyRequest, Diagnostics, ImportRequest, Instance, MoveRequest, Outcome, Plan, PlanRequest, ReadRequest,
@@ -104,7 +104,7 @@ impl ViewType<'_> {
             Relation::Part { parent } if prior.is_null() => {
                 backing.prior = self.placed(Value::object([(ID, planned.get(parent).clone())]));
                 backing.planned.state.set(ID, planned.get(parent).clone());
-                backing.planned.private = Memory::new(Origin::Importing).encode();
+                backing.planned.private = Ledger::unread(Origin::Imported).encode();
             }
             _ => {}
         }

@@ -1,9 +1,10 @@
 //! Creates a resource, and records whatever a failure leaves behind.
 
 use cfn_model::{Identifier, Operation, SplitIdentifier};
+use engine::apply::Apply;
 use engine::identifier::{self, ID};
-use engine::settle::Applied;
-use engine::{Config, Memory, Planned, Prior, patch};
+use engine::plan::Existing;
+use engine::{Config, Ledger, Planned, Prior, patch};
 use lifecycle::{Create, Kind, Unfinished};
 use tf_core::Value;
 use tf_plugin::{Answer, Instance, Outcome};
@@ -14,10 +15,10 @@ impl Resource<'_> {
     pub(super) async fn create(&self, config: Value, planned: Value) -> Outcome<Instance> {
         let Self { connection, model, .. } = *self;
         let account = connection.account_id().await?;
-        let (config, planned, prior, memory) = (Config(config), Planned(planned), Prior::default(), Memory::default());
-        let policy = &connection.tags;
-        let applied =
-            Applied { model, config: &config, prior: &prior, planned: &planned, before: None, memory: &memory, policy };
+        let (config, planned, policy) = (Config(config), Planned(planned), &connection.tags);
+        let (prior, ledger) = (&Prior::default(), &Ledger::default());
+        let apply = Apply::new(Existing { model, prior, ledger, policy }, &config, &planned);
+        let write = apply.write();
 
         let desired = patch::desired_state(model, &config, policy);
         let name = identifier::in_properties(model, &desired);
@@ -35,10 +36,10 @@ impl Resource<'_> {
         {
             Ok(created) => match created.properties {
                 Ok(read) => {
-                    (Some(created.identifier.clone()), self.settle(applied, &created.identifier, read, true).await)
+                    (Some(created.identifier.clone()), self.settle(&write, &created.identifier, None, read).await)
                 }
                 Err(failure) => {
-                    let mut settled = applied.settle(None);
+                    let mut settled = write.settle(None, None);
                     let advice = "The resource was made and is in state, but it could not be read, so it is tainted. Mend \
                                   the cause; then `untaint` it to keep it, or apply to replace it.";
                     settled
@@ -53,15 +54,15 @@ impl Resource<'_> {
                 if unfinished.identifier.is_none() && unfinished.pending.is_none() {
                     return Err(error.into());
                 }
-                let mut settled = applied.settle(None);
-                settled.memory.pending = unfinished.pending.and_then(|pending| serde_json::to_value(pending).ok());
+                let mut settled = write.settle(None, None);
+                settled.ledger.pending = unfinished.pending.and_then(|pending| serde_json::to_value(pending).ok());
                 settled.diagnostics.push(error);
                 (unfinished.identifier, settled)
             }
         };
         settled.state.set(ID, id.map(joined).as_ref().map(Identifier::as_str).into());
         settled.state.set(model.region_attribute(), self.region.into());
-        Ok(Answer::new(self.instance(settled.state, settled.memory, &account), settled.diagnostics))
+        Ok(Answer::new(self.instance(settled.state, settled.ledger, &account), settled.diagnostics))
     }
 }
 

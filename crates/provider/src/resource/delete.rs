@@ -7,19 +7,19 @@ use tf_plugin::{Answer, Instance, Outcome};
 
 use super::guard::own_arn;
 use super::read::EarlierCreate;
-use super::{Resource, decode_memory, no_identifier};
+use super::{Resource, no_identifier, open_ledger};
 
 impl Resource<'_> {
     pub(super) async fn delete(&self, prior: &Value, plan: &Instance) -> Outcome<Instance> {
         let (mut state, mut diagnostics) = (prior.clone(), Vec::new());
-        let mut memory = decode_memory(&plan.private, &mut diagnostics)?;
+        let mut ledger = open_ledger(&plan.private, self.model, Value::NULL, &mut diagnostics)?;
         // The CLI withholds a tainted resource's record, which the refresh has already checked.
         if !plan.private.is_empty() {
-            self.check_sandbox(&memory)?;
+            self.check_sandbox(&ledger)?;
         }
-        let account = self.check_account(&memory, prior, &plan.identity).await?;
+        let account = self.check_account(&ledger, prior, &plan.identity).await?;
         let limits = self.limits(prior, Operation::Delete);
-        match self.resolve(&mut memory, &mut state, limits.timeout, &mut diagnostics).await? {
+        match self.resolve(&mut ledger, &mut state, limits.timeout, &mut diagnostics).await? {
             EarlierCreate::Exists => {}
             EarlierCreate::Nothing => return Ok(Answer::new(Instance::default(), diagnostics)),
             EarlierCreate::Running(token) => {
@@ -28,7 +28,7 @@ impl Resource<'_> {
             }
         }
         let identifier = self.identifier(&state).ok_or_else(|| no_identifier(self.model))?;
-        if memory.account.is_none() {
+        if ledger.account.is_none() {
             self.check_arn_before_write(&identifier, prior, &account).await?;
         }
         let deleted = self.connection.lifecycle.delete(self.target(), &identifier, &limits).await;

@@ -1,7 +1,7 @@
 //! Keeps state from being read or changed against an account that does not hold it.
 
 use cfn_model::{Arn, Model};
-use engine::Memory;
+use engine::Ledger;
 use engine::identifier::ID;
 use tf_core::{Diagnostic, Value};
 
@@ -10,12 +10,12 @@ use crate::identity;
 
 impl Resource<'_> {
     /// Refuses sandbox state outside a sandbox, and real state inside one. This needs no call.
-    pub(super) fn check_sandbox(&self, memory: &Memory) -> Result<(), Diagnostic> {
-        let detail = match (memory.sandbox, self.connection.account.is_sandbox()) {
+    pub(super) fn check_sandbox(&self, ledger: &Ledger) -> Result<(), Diagnostic> {
+        let detail = match (ledger.sandbox, self.connection.account.is_sandbox()) {
             (true, false) => {
                 "This resource was made in a sandbox, and this run would reach a real account. Run the command under `terraform-provider-awscc sandbox`, or drop the resource with `state rm`."
             }
-            (false, true) if !memory.origin.is_unread() => {
+            (false, true) if !ledger.is_unread => {
                 "This state describes a real resource, and this run is in a sandbox. Use the sandbox's own state, or run the command without the sandbox."
             }
             _ => return Ok(()),
@@ -26,12 +26,12 @@ impl Resource<'_> {
     /// The account that we are signed in to, unless state says that another holds the resource.
     pub(super) async fn check_account(
         &self,
-        memory: &Memory,
+        ledger: &Ledger,
         state: &Value,
         identity: &Value,
     ) -> Result<String, Diagnostic> {
         let current = self.connection.account_id().await?;
-        match memory.account.as_deref().or_else(|| identity::account(self.model, identity)) {
+        match ledger.account.as_deref().or_else(|| identity::account(self.model, identity)) {
             Some(recorded) if recorded != current => Err(self.wrong_account(state, recorded, &current)),
             _ => Ok(current),
         }
@@ -55,7 +55,7 @@ impl Resource<'_> {
             "{} {:?} is in account {recorded}, but the credentials are for account {current}. Nothing was changed. Use \
              credentials for {recorded}. If the resource is really to be forgotten, drop it with `state rm`.",
             self.model.type_name,
-            state.get(ID).as_str().unwrap_or_default(),
+            state.get(ID).as_str().filter(|_| !self.model.has_secret_identifier()).unwrap_or("(sensitive value)"),
         );
         Diagnostic::error("Credentials are for another account", detail)
     }

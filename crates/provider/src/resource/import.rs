@@ -3,7 +3,7 @@
 use cfn_model::identifier::split_region;
 use cfn_model::{Identifier, Model};
 use engine::identifier::{self, ID};
-use engine::{Memory, Origin};
+use engine::{Ledger, Origin};
 use tf_core::{Diagnostic, Value};
 use tf_plugin::{ImportTarget, Instance};
 
@@ -38,5 +38,5 @@ pub(crate) async fn import(
     let region = region.unwrap_or(connection.account.default_region());
     let state = Value::object([(ID, id.as_str().into()), (model.region_attribute(), region.into())]);
     let identity = identity::of(model, &state, &account, region);
-    Ok(Instance { state, private: Memory::new(Origin::Importing).encode(), identity })
+    Ok(Instance { state, private: Ledger::unread(Origin::Imported).encode(), identity })
 }

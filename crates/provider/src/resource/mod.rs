@@ -13,7 +13,7 @@ mod update;
 
 use cfn_model::{Identifier, Model};
 use engine::identifier;
-use engine::{Memory, MemoryError};
+use engine::{Ledger, LedgerError};
 use lifecycle::Target;
 use tf_core::{Diagnostic, Value};
 use tf_plugin::{Answer, ApplyRequest, Diagnostics, Instance, Outcome};
@@ -42,7 +42,7 @@ impl<'a> Resource<'a> {
     }
 
     fn subject<'s>(&'s self, id: Option<&'s Identifier>, attributes: &'s Value) -> Subject<'s> {
-        Subject { model: self.model, region: self.region, id, attributes }
+        Subject { model: self.model, region: self.region, id, attributes, earlier: Value::NULL }
     }
 
     /// What Cloud Control is given for the resource in this state.
@@ -52,9 +52,9 @@ impl<'a> Resource<'a> {
     }
 
     /// What the CLI is to keep, bound to this account.
-    fn instance(&self, state: Value, mut memory: Memory, account: &str) -> Instance {
-        (memory.account, memory.sandbox) = (Some(account.into()), self.connection.account.is_sandbox());
-        Instance { identity: identity::of(self.model, &state, account, self.region), private: memory.encode(), state }
+    fn instance(&self, state: Value, mut ledger: Ledger, account: &str) -> Instance {
+        (ledger.account, ledger.sandbox) = (Some(account.into()), self.connection.account.is_sandbox());
+        Instance { identity: identity::of(self.model, &state, account, self.region), private: ledger.encode(), state }
     }
 }
 
@@ -69,18 +69,28 @@ pub(crate) async fn apply(connection: &Connection, model: &Model, request: Apply
         (false, true) => resource.delete(&prior, &planned).await,
         (false, false) => resource.update(config, prior.clone(), &planned).await,
     };
-    // A failed update or delete keeps the old state, and with it the old record.
+    // An update or a delete that did nothing keeps the old state, and with it the old ledger.
     outcome.or_else(|errors| Ok(Answer::new(Instance { state: prior.clone(), ..planned.clone() }, errors)))
 }
 
 /// Reads private state. A damaged record counts as none.
-pub(crate) fn decode_memory(private: &[u8], diagnostics: &mut Diagnostics) -> Result<Memory, Diagnostic> {
-    Memory::decode(private).or_else(|error| match error {
-        MemoryError::Newer(_) => Err(Diagnostic::error("State is from a later release", format!("{error}. Upgrade the provider."))),
-        MemoryError::Damaged => {
-            let detail = format!("Because {error}, it is treated as imported: until its next update, deleting an argument leaves the value.");
+pub(crate) fn open_ledger(
+    private: &[u8],
+    model: &Model,
+    state: &Value,
+    diagnostics: &mut Diagnostics,
+) -> Result<Ledger, Diagnostic> {
+    Ledger::open(private, model, state).or_else(|error| match error {
+        LedgerError::Newer(_) => {
+            Err(Diagnostic::error("State is from a later release", format!("{error}. Upgrade the provider.")))
+        }
+        LedgerError::Damaged => {
+            let detail = format!(
+                "Because {error}, it is not known which arguments are yours. Until the resource's next update, or \
+                 `terraform-provider-awscc adopt`, deleting one leaves its value."
+            );
             diagnostics.push(Diagnostic::warning("Private state is damaged", detail));
-            Ok(Memory::default())
+            Ok(Ledger::inherited())
         }
     })
 }

@@ -1,15 +1,18 @@
 //! Plans a resource: the engine's plan, with the region, the timeouts and the checks that need the service.
 
+use cfn_model::naming::MANAGED_ARGUMENTS;
 use cfn_model::{Model, Overrides};
 use engine::identifier::ID;
+use engine::plan::{self, Existing};
 use engine::validate::Review;
-use engine::{Config, Prior, TagPolicy, plan};
+use engine::{Config, Ledger, Planned, Prior, TagPolicy};
 use lifecycle::Target;
 use tf_core::{Diagnostic, Path, Value};
 use tf_plugin::{Answer, Diagnostics, Instance, Outcome, Plan, PlanRequest};
 
-use super::{decode_memory, timeouts};
+use super::{open_ledger, timeouts};
 use crate::account::Connection;
+use crate::adoption::{LEAVE_NOTES, Note, Status};
 
 /// There is no connection while the provider block has unknown values.
 pub(crate) async fn plan(
@@ -26,17 +29,19 @@ pub(crate) async fn plan(
     let unconnected = TagPolicy { has_unknown_defaults: true, ..TagPolicy::default() };
     let policy = connection.map_or(&unconnected, |connection| &connection.tags);
 
+    // The second plan of a replacement comes with the first one's ledger, and with no validation of its own.
+    let is_second_plan = prior.is_null() && !private.is_empty();
+    let inquiry = connection.filter(|_| !is_second_plan).map(|it| it.written.planned(&model.type_name, &config));
+
     let mut diagnostics = Vec::new();
-    let mut plan = if prior.is_null() {
-        plan::create(model, &config, policy)
-    } else {
-        let memory = decode_memory(&private, &mut diagnostics)?;
-        if memory.origin.is_unread() {
-            let detail = "A moved resource must be read before it can be planned. Run the plan without -refresh=false.";
-            return Err(Diagnostic::error("Resource has not been read", detail).into());
-        }
-        plan::update(model, &config, &prior, &memory, policy)
-    };
+    let ledger =
+        if prior.is_null() { Ledger::default() } else { open_ledger(&private, model, &prior, &mut diagnostics)? };
+    if ledger.is_unread {
+        let detail = "A moved resource must be read before it can be planned. Run the plan without -refresh=false.";
+        return Err(Diagnostic::error("Resource has not been read", detail).into());
+    }
+    let existing = Existing { model, prior: &prior, ledger: &ledger, policy };
+    let mut plan = if prior.is_null() { plan::create(model, &config, policy) } else { existing.plan(&config) };
     diagnostics.append(&mut plan.diagnostics);
     let default_region = connection.map(|connection| connection.account.default_region());
     let region = plan_region(model, &config, &prior, default_region, &mut plan.replace, &mut diagnostics);
@@ -60,11 +65,30 @@ pub(crate) async fn plan(
         return Err(diagnostics);
     }
 
-    let mut state = plan.state.0;
-    state.set(model.region_attribute(), region);
-    state.set(timeouts::BLOCK, config.get(timeouts::BLOCK).clone());
+    plan.state.0.set(model.region_attribute(), region);
+    plan.state.0.set(timeouts::BLOCK, config.get(timeouts::BLOCK).clone());
+    if !prior.is_null() {
+        let note = Note::of(LEAVE_NOTES, &request.type_name, model, &prior, &ledger);
+        let written = match inquiry {
+            Some(inquiry) if inquiry.seems_as_written() && !plan.gains_ownership && note.is_none() => None,
+            Some(inquiry) => Some(inquiry.candidates().await),
+            None => Some(Vec::new()),
+        };
+        let written = written.as_ref().map_or(vec![&config], |found| found.iter().map(|it| &**it).collect());
+        let managed = existing.managed_arguments(&config, &written, &plan);
+        if let Some(note) = note {
+            note.leave(match written[..] {
+                _ if ledger.is_adopted() && managed == *prior.get(MANAGED_ARGUMENTS) => Err(Status::Known),
+                _ if plan.writes || !plan.replace.is_empty() => Err(Status::Changing),
+                [real] => Ok(existing.adopted(real)),
+                _ => Err(Status::InDoubt),
+            })?;
+        }
+        plan.state.0.set(MANAGED_ARGUMENTS, managed);
+    }
+    let Planned(state) = plan.state;
     let identity = if state.get(ID).is_unknown() { Value::Null } else { identity };
-    // The record goes on to the delete of a replacement. A create ignores it.
+    // The ledger goes on to the delete of a replacement. A create ignores it.
     Ok(Answer::new(
         Plan { planned: Instance { state, private, identity }, requires_replace: plan.replace },
         diagnostics,

@@ -5,13 +5,14 @@ use std::time::Duration;
 use cfn_model::Identifier;
 use engine::identifier::ID;
 use engine::refresh::refresh;
-use engine::{Live, Memory, Origin, Prior, codec};
+use engine::{Ledger, Live, Origin, Prior, codec};
 use lifecycle::{Limits, Pending, Resolution};
 use tf_core::{Diagnostic, Value};
 use tf_plugin::{Answer, Diagnostics, Instance, Outcome};
 
 use super::guard::own_arn;
-use super::{Resource, decode_memory, no_identifier};
+use super::{Resource, no_identifier, open_ledger};
+use crate::adoption::{Note, TAKE_NOTES};
 
 /// How long a refresh waits for an earlier run's create, if it knows the resource and if it does not.
 const PATIENCE: [Duration; 2] = [Duration::from_secs(5), Duration::from_secs(60)];
@@ -25,22 +26,18 @@ pub(super) enum EarlierCreate {
 }
 
 impl Resource<'_> {
-    pub async fn read(&self, prior: &Instance) -> Outcome<Instance> {
+    pub async fn read(&self, type_name: &str, prior: &Instance) -> Outcome<Instance> {
         let mut diagnostics = Vec::new();
-        let mut memory = decode_memory(&prior.private, &mut diagnostics)?;
-        self.check_sandbox(&memory)?;
+        let mut ledger = open_ledger(&prior.private, self.model, &prior.state, &mut diagnostics)?;
+        self.check_sandbox(&ledger)?;
         let mut state = Prior(prior.state.clone());
         let region_attribute = self.model.region_attribute();
         let is_unplaced = state.get(region_attribute).is_null();
-        if is_unplaced {
-            // hashicorp/awscc wrote this state last, and drops the attribute while it carries our record along.
-            memory.disown();
-        }
 
-        if memory.pending.is_some() {
-            self.check_account(&memory, &state, &prior.identity).await?;
+        if ledger.pending.is_some() {
+            self.check_account(&ledger, &state, &prior.identity).await?;
             let patience = PATIENCE[usize::from(state.get(ID).is_null())];
-            match self.resolve(&mut memory, &mut state.0, patience, &mut diagnostics).await? {
+            match self.resolve(&mut ledger, &mut state.0, patience, &mut diagnostics).await? {
                 EarlierCreate::Exists => {}
                 EarlierCreate::Nothing => return Ok(Answer::new(Instance::default(), diagnostics)),
                 EarlierCreate::Running(token) => return self.still_running(prior, &token),
@@ -48,7 +45,7 @@ impl Resource<'_> {
         }
         let identifier = self.identifier(&state).ok_or_else(|| no_identifier(self.model))?;
         let (account, found) =
-            tokio::join!(self.check_account(&memory, &state, &prior.identity), self.fetch(&identifier, &state));
+            tokio::join!(self.check_account(&ledger, &state, &prior.identity), self.fetch(&identifier, &state));
         let (account, mut found, mut placed) = (account?, found?, *self);
 
         // Such state does not say where the resource is, but its ARN may.
@@ -59,19 +56,26 @@ impl Resource<'_> {
             placed = Resource { region, ..*self };
             found = placed.fetch(&identifier, &state).await?;
         }
-        if memory.account.is_none() {
+        if ledger.account.is_none() {
             let attributes = found.as_ref().map(|found| codec::attributes(&self.model.root, &found.properties));
             self.check_arn(&state, attributes.as_ref(), &account)?;
         }
-        let Some(found) = found else { return self.gone(&memory, &identifier, diagnostics) };
+        let Some(found) = found else { return self.gone(&ledger, &identifier, diagnostics) };
 
-        if memory.origin.is_unread() {
+        if ledger.is_unread {
             state.0.set(ID, found.identifier.as_str().into());
         }
-        let mut refreshed = refresh(self.model, &state, Live(found.properties), &mut memory, &self.connection.tags);
-        refreshed.state.set(region_attribute, placed.region.into());
+        state.0.set(region_attribute, placed.region.into());
+        ledger.account = Some(account.clone());
+        let (live, policy) = (Live(found.properties), &self.connection.tags);
+        let note = Note::of(TAKE_NOTES, type_name, self.model, &state, &ledger);
+        if let Some(adopted) = note.and_then(|note| note.take(self.model, &state)) {
+            // That ledger describes state as a refresh leaves it.
+            (state.0, ledger) = (refresh(self.model, &state, live.clone(), &ledger, policy).state, adopted);
+        }
+        let mut refreshed = refresh(self.model, &state, live, &ledger, policy);
         diagnostics.append(&mut refreshed.diagnostics);
-        Ok(Answer::new(placed.instance(refreshed.state, memory, &account), diagnostics))
+        Ok(Answer::new(placed.instance(refreshed.state, refreshed.ledger, &account), diagnostics))
     }
 
     pub(super) async fn fetch(
@@ -83,8 +87,8 @@ impl Resource<'_> {
         read.map_err(|failure| self.subject(Some(identifier), state).error(&failure, None))
     }
 
-    fn gone(&self, memory: &Memory, identifier: &Identifier, diagnostics: Diagnostics) -> Outcome<Instance> {
-        if memory.origin == Origin::Moving {
+    fn gone(&self, ledger: &Ledger, identifier: &Identifier, diagnostics: Diagnostics) -> Outcome<Instance> {
+        if ledger.origin == Origin::Moved && ledger.is_unread {
             let detail = format!(
                 "{} {identifier:?} does not exist in {}, so the move is not recorded. Check the provider's region and \
                  account. If the resource has been deleted, drop it with `state rm` and remove the `moved` block.",
@@ -96,15 +100,15 @@ impl Resource<'_> {
         Ok(Answer::new(Instance::default(), diagnostics))
     }
 
-    /// Asks how the create in `memory` ended, and brings the identifier in `state` into line.
+    /// Asks how the create in `ledger` ended, and brings the identifier in `state` into line.
     pub(super) async fn resolve(
         &self,
-        memory: &mut Memory,
+        ledger: &mut Ledger,
         state: &mut Value,
         patience: Duration,
         diagnostics: &mut Diagnostics,
     ) -> Result<EarlierCreate, Diagnostic> {
-        let Some(pending) = memory.pending.take().and_then(|json| serde_json::from_value::<Pending>(json).ok()) else {
+        let Some(pending) = ledger.pending.take().and_then(|json| serde_json::from_value::<Pending>(json).ok()) else {
             return Ok(EarlierCreate::Exists);
         };
         let limits = Limits { timeout: patience, stop: self.connection.stop.clone() };

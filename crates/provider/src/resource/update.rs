@@ -1,57 +1,87 @@
 //! Updates a resource, with a patch against a fresh read.
 
-use cfn_model::{Identifier, Operation};
-use engine::explain::{list, obstacles};
+use cfn_model::{Identifier, Json, Operation};
+use engine::apply::Apply;
 use engine::identifier::ID;
-use engine::patch::Update;
-use engine::settle::Applied;
-use engine::{Config, Live, Planned, Prior};
+use engine::patch::Patch;
+use engine::plan::Existing;
+use engine::{Config, Live, Planned, Prior, list};
 use lifecycle::{Failure, Kind};
 use tf_core::{Diagnostic, Value};
 use tf_plugin::{Answer, Instance, Outcome};
 
-use super::{Resource, decode_memory, no_identifier};
+use super::{Resource, no_identifier, open_ledger};
+use crate::explain::obstacles;
+use crate::failure::Subject;
 
 impl Resource<'_> {
     pub(super) async fn update(&self, config: Value, prior: Value, plan: &Instance) -> Outcome<Instance> {
         let Self { connection, model, .. } = *self;
         let (config, prior, planned) = (Config(config), Prior(prior), Planned(plan.state.clone()));
-        let memory = decode_memory(&plan.private, &mut Vec::new())?;
-        self.check_sandbox(&memory)?;
-        let account = self.check_account(&memory, &prior, &plan.identity).await?;
+        let ledger = open_ledger(&plan.private, model, &prior, &mut Vec::new())?;
+        self.check_sandbox(&ledger)?;
+        let account = self.check_account(&ledger, &prior, &plan.identity).await?;
         let identifier = self.identifier(&prior).ok_or_else(|| no_identifier(model))?;
-        if memory.account.is_none() {
+        if ledger.account.is_none() {
             self.check_arn_before_write(&identifier, &prior, &account).await?;
         }
 
-        let policy = &connection.tags;
-        let update = Update { model, config: &config, prior: &prior, planned: &planned, memory: &memory, policy };
-        let limits = self.limits(&config, Operation::Update);
-        let updated =
-            connection.lifecycle.update(self.target(), &identifier, &limits, |live| update.patch(&Live(live.clone())));
-        let updated = updated.await.map_err(|failure| self.refusal(&update, &identifier, &failure))?;
+        let apply =
+            Apply::new(Existing { model, prior: &prior, ledger: &ledger, policy: &connection.tags }, &config, &planned);
+        let write = apply.write();
+        if !write.is_needed() {
+            let mut settled = write.settle(None, None);
+            settled.state.set(ID, prior.get(ID).clone());
+            return Ok(self.instance(settled.state, settled.ledger, &account).into());
+        }
 
-        let before = Live(updated.before);
-        let applied = Applied {
-            model,
-            config: &config,
-            prior: &prior,
-            planned: &planned,
-            before: Some(&before),
-            memory: &memory,
-            policy,
+        let (mut submissions, mut unsent) = (0, Patch::Needless);
+        let patch = |live: &Json| match write.patch(&Live(live.clone())) {
+            Patch::Send(operations) => {
+                submissions += 1;
+                Some(operations)
+            }
+            nothing => {
+                unsent = nothing;
+                None
+            }
         };
-        let mut settled = match updated.after {
-            Ok(read) => self.settle(applied, &updated.identifier, read, updated.patched).await,
+        let limits = self.limits(&config, Operation::Update);
+        let updated = match connection.lifecycle.update(self.target(), &identifier, &limits, patch).await {
+            Ok(updated) => updated,
             Err(failure) => {
-                let mut settled = applied.settle(None);
+                let error = self.refusal(&apply, &identifier, &failure);
+                let was_refused_outright = failure.request_token.is_none()
+                    && !failure.unsettled
+                    && failure.operation == lifecycle::Operation::Update;
+                if submissions == 0 || (submissions == 1 && was_refused_outright) {
+                    return Err(error.into());
+                }
+                let (state, ledger) = write.failed();
+                return Ok(Answer::new(self.instance(state, ledger, &account), error.into()));
+            }
+        };
+
+        if let Some(error) = objection(&unsent) {
+            if submissions == 0 {
+                return Err(error.into());
+            }
+            let (state, ledger) = write.failed();
+            return Ok(Answer::new(self.instance(state, ledger, &account), error.into()));
+        }
+
+        let before = Some(&Live(updated.before));
+        let mut settled = match updated.after {
+            Ok(read) => self.settle(&write, &updated.identifier, before, read).await,
+            Err(failure) => {
+                let mut settled = write.settle(before, None);
                 let advice =
                     "The update succeeded and is in state, but could not be read back. Mend the cause, and plan again.";
                 settled.diagnostics.push(self.subject(Some(&identifier), &config).error(&failure, Some(advice.into())));
                 settled
             }
         };
-        if !updated.patched && update.strands_a_value(&before) {
+        if unsent == Patch::Impossible {
             let detail = "AWS never returns the value of the deleted argument, and the resource has nothing else that an update \
                           could carry. The value is gone from state, and stays on the resource until another update or -replace.";
             settled.diagnostics.push(Diagnostic::warning("A value cannot be removed", detail));
@@ -60,11 +90,11 @@ impl Resource<'_> {
             let is_renamed = updated.identifier != identifier;
             settled.state.set(ID, if is_renamed { updated.identifier.as_str().into() } else { prior.get(ID).clone() });
         }
-        Ok(Answer::new(self.instance(settled.state, settled.memory, &account), settled.diagnostics))
+        Ok(Answer::new(self.instance(settled.state, settled.ledger, &account), settled.diagnostics))
     }
 
-    fn refusal(&self, update: &Update<'_>, identifier: &Identifier, failure: &Failure) -> Diagnostic {
-        let found = obstacles(self.model, update.config, update.prior, update.planned);
+    fn refusal(&self, update: &Apply<'_>, identifier: &Identifier, failure: &Failure) -> Diagnostic {
+        let found = obstacles(self.model, update.config, update.resource.prior, update.planned);
         let way_out = "To make the change anyway, replace the resource with -replace=ADDRESS, which deletes it first.";
         let is_for_good = matches!(failure.kind, Kind::NotUpdatable | Kind::Unsupported);
         let may_be_for_good =
@@ -81,8 +111,25 @@ impl Resource<'_> {
             is_for_good.then(|| format!("AWS cannot make this change to {} in place. {way_out}", list(&found.changed)))
         };
         // The message may quote the old secret as well as the new one.
-        let mut error = self.subject(Some(identifier), update.config).error(failure, advice);
-        error.detail = engine::explain::redact(self.model, update.prior, &error.detail);
-        error
+        let subject = self.subject(Some(identifier), update.config);
+        Subject { earlier: update.resource.prior, ..subject }.error(failure, advice)
+    }
+}
+
+/// Why a patch must not be sent, if it must not.
+fn objection(patch: &Patch) -> Option<Diagnostic> {
+    match patch {
+        Patch::Stale(path) => Some(Diagnostic::error(
+            "Resource has changed since the plan",
+            format!("Removing `{path}` would also remove something that the plan did not show. Plan again."),
+        )),
+        Patch::Masked(path) => Some(Diagnostic::error(
+            "Update would overwrite a secret",
+            format!(
+                "AWS masks a value in `{path}`, and this update would send the mask in its place. Configure that value, \
+                 and take it out of `ignore_changes` for this apply."
+            ),
+        )),
+        _ => None,
     }
 }

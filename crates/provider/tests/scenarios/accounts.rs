@@ -37,9 +37,9 @@ async fn inherited_state_is_guarded_by_its_arn() {
 async fn sandbox_state_never_reaches_a_real_account() {
     let mut cli = given(GROUP).await;
     cli.converge(&json!({"log_group_name": "app"})).await;
-    let mut memory = engine::Memory::decode(&cli.stored.private).unwrap();
-    memory.sandbox = true;
-    cli.stored.private = memory.encode();
+    let mut ledger = engine::Ledger::open(&cli.stored.private, &cli.model, &cli.stored.state).unwrap();
+    ledger.sandbox = true;
+    cli.stored.private = ledger.encode();
     assert!(cli.destroy().await.unwrap_err().contains("made in a sandbox"));
     assert_eq!(cli.cloud.service().count(), 1);
 }

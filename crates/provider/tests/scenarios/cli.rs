@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use cfn_model::{Catalog, Model, TypeName};
+use cfn_model::{Catalog, Model, Overrides, TypeName};
 use provider::Awscc;
 use sandbox::{Action, Quirks};
 use serde_json::Value as Json;
@@ -32,7 +32,7 @@ pub enum Verb {
 pub struct Change {
     pub verb: Verb,
     pub planned: Instance,
-    /// The plan's own warnings, without those of the validation and the refresh.
+    /// The warnings of this plan alone.
     pub warnings: String,
 }
 
@@ -44,22 +44,27 @@ pub struct Cli {
     pub is_tainted: bool,
     /// Every warning so far.
     pub warnings: Vec<String>,
+    overrides: String,
     block: Block,
     ty: Type,
 }
 
 impl Cli {
     pub async fn new(type_name: &str, quirks: Quirks, seed: u64) -> Self {
-        let model = Catalog::builtin().build(&TypeName::parse(type_name).unwrap()).unwrap().unwrap();
+        Self::with_overrides(type_name, quirks, seed, String::new()).await
+    }
+
+    pub async fn with_overrides(type_name: &str, quirks: Quirks, seed: u64, overrides: String) -> Self {
+        let model = catalog(&overrides).build(&TypeName::parse(type_name).unwrap()).unwrap().unwrap();
         let (block, cloud) = (tf_schema::resource(&model).block, TestCloud::new(quirks, seed));
-        let provider = launch(&cloud, Value::Null).await;
+        let provider = launch(&cloud, &overrides, Value::Null).await;
         let (ty, stored) = (block.implied_type(), Instance::default());
-        Self { cloud, model, provider, stored, is_tainted: false, warnings: Vec::new(), block, ty }
+        Self { cloud, model, provider, stored, is_tainted: false, warnings: Vec::new(), overrides, block, ty }
     }
 
     /// Starts a new run, with this provider block.
     pub async fn relaunch(&mut self, block: Value) {
-        self.provider = launch(&self.cloud, block).await;
+        self.provider = launch(&self.cloud, &self.overrides, block).await;
     }
 
     /// Attributes from JSON in Terraform's spelling. A structure where text is wanted becomes JSON text.
@@ -157,7 +162,7 @@ impl Cli {
         if !plan.requires_replace.is_empty() {
             let planned =
                 self.ask(Instance { private: plan.planned.private, ..Instance::default() }, config).await?.planned;
-            self.warnings.push(format!("replaced for {}", engine::explain::list(&plan.requires_replace)));
+            self.warnings.push(format!("replaced for {}", engine::list(&plan.requires_replace)));
             return Ok((Verb::Replace, planned));
         }
         let verb = match self.differing(&plan.planned.state)[..] {
@@ -184,8 +189,10 @@ impl Cli {
     }
 
     pub async fn plan(&mut self, config: &Value) -> Failing<Change> {
+        let earlier_warnings = self.warnings.len();
         self.refresh().await?;
-        self.plan_unrefreshed(config).await
+        let change = self.plan_unrefreshed(config).await?;
+        Ok(Change { warnings: self.warnings[earlier_warnings..].join("\n"), ..change })
     }
 
     /// Carries out a plan, once the configuration's unknowns have become `config`.
@@ -279,8 +286,12 @@ impl Cli {
     }
 }
 
-async fn launch(cloud: &Arc<TestCloud>, config: Value) -> Arc<Awscc> {
-    let provider = Awscc::new(Ok(Catalog::builtin())).with_account(cloud.clone());
+fn catalog(overrides: &str) -> Catalog {
+    Catalog::new(None, Overrides::extended(overrides).unwrap())
+}
+
+async fn launch(cloud: &Arc<TestCloud>, overrides: &str, config: Value) -> Arc<Awscc> {
+    let provider = Awscc::new(Ok(catalog(overrides))).with_account(cloud.clone());
     assert_eq!(provider.configure(ConfigureRequest { config, ..Default::default() }).await, []);
     Arc::new(provider)
 }

@@ -1,6 +1,7 @@
 //! Plans tell the truth for every type, through generated histories of edits, tampering and faults.
 //!
-//! `SEEDS=1..21` tries other seeds. `TYPES=AWS::S3::` takes only some types, and prints each step.
+//! `SEEDS=1..21` tries other seeds. `TYPES=AWS::S3::` takes the types that start so and `TYPES==AWS::S3::Bucket` just
+//! one; either prints each step.
 //! With `--nocapture`, the test prints what it did and what it had to skip.
 
 use std::collections::BTreeMap;
@@ -28,7 +29,9 @@ async fn check(half: usize) {
     let (mut steps, mut skips) = (BTreeMap::<String, usize>::new(), BTreeMap::<Skip, usize>::new());
     for seed in first.parse::<u64>().unwrap()..end.parse().unwrap() {
         let names = catalog.type_names().map(|name| name.as_str()).enumerate();
-        for (index, name) in names.filter(|(index, name)| index % 2 == half && name.starts_with(&prefix)) {
+        for (index, name) in names
+            .filter(|(index, name)| index % 2 == half && (name.starts_with(&prefix) || prefix == format!("={name}")))
+        {
             let mut history = History::new(name, seed * 10_000 + index as u64, !prefix.is_empty()).await;
             if let Err(why) = history.run().await {
                 failures.push(format!("{name}, seed {seed}, after {:?}: {why}", history.steps));

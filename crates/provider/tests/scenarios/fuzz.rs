@@ -1,7 +1,7 @@
 //! Whatever state, private state or an answer holds, the provider neither panics nor breaks the CLI's rules.
 
 use cfn_model::{Catalog, TypeName};
-use engine::{Memory, codec};
+use engine::{Ledger, codec};
 use fastrand::Rng;
 use sandbox::{Quirks, Registry, sample};
 use serde_json::{Value as Json, json};
@@ -87,6 +87,7 @@ async fn garbled_private_state() {
     let mut cli = given(QUEUE).await;
     cli.converge(&json!({"delay_seconds": 1, "tags": [{"key": "k", "value": "v"}]})).await;
     let (mut rng, mut opened) = (Rng::with_seed(3), 0);
+    let open = |private: &[u8]| Ledger::open(private, &cli.model, &cli.stored.state);
     for _ in 0..20_000 {
         let mut bytes = cli.stored.private.clone();
         let at = rng.usize(..bytes.len());
@@ -96,8 +97,8 @@ async fn garbled_private_state() {
             2 => bytes[at] = rng.alphanumeric() as u8,
             _ => _ = bytes.splice(at..at, b"[[[[".repeat(rng.usize(..100))),
         }
-        if let Ok(memory) = Memory::decode(&bytes) {
-            assert_eq!(Memory::decode(&memory.encode()), Ok(memory));
+        if let Ok(ledger) = open(&bytes) {
+            assert_eq!(open(&ledger.encode()), Ok(ledger));
             opened += 1;
         }
     }

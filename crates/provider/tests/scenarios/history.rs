@@ -5,6 +5,7 @@
 //! - Once nothing goes wrong, applying leads to an empty plan, and never by a replacement.
 
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use cfn_model::{Kind, Node};
 use engine::codec;
@@ -19,8 +20,9 @@ use crate::oracle::{Oracle, Others, elements};
 use crate::values::{generated, with_blanks, with_unknowns, without};
 
 const STEPS: usize = 7;
-/// One apply to mend a difference, and one to learn that an unexplained answer is the service's way.
-const APPLIES_TO_SETTLE: usize = 2;
+/// One apply mends a difference, in answer to which the sandbox may reorder or respell anything else. The next finds
+/// that answer unexplained, and the last learns that it is the service's way.
+const APPLIES_TO_SETTLE: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Step {
@@ -57,9 +59,19 @@ pub enum Skip {
     StepDoesNotApply,
     /// The plan is empty though the resource differs, and it warns of that attribute.
     DifferenceIsWarnedOf,
+    WriteOnlyValuesAfterALostUpdate,
+    /// The sandbox withholds values from reads, so none can show what a lost or failed update did to one.
+    RemovalsAfterALostUpdate,
+    /// Someone changes the resource before it has settled. A deleted value that they change is theirs from then on.
+    RemovalsBeforeTampering,
+    /// The CLI stopped an apply, since unknowns turned out as AWS has them, in a list that was not ours yet and that AWS
+    /// orders otherwise. The test plans again, as a user would.
+    PlanWasInconsistent,
     /// The apply said that it has no way to remove a value that reads lack.
     ValueIsStranded,
     NoValidSample,
+    /// The sandbox withholds all that tells two elements of a list apart.
+    ElementsLookAlike,
     /// The sample sets two properties of which the service takes one, and the provider said so.
     SampleContradictsItself,
     /// The service requires a value that it neither returns nor lets an update send.
@@ -88,8 +100,8 @@ pub struct History {
     configurations: Vec<Json>,
     /// The first of them that the resource may still hold values of.
     settled_at: usize,
-    /// Someone else has changed the resource, or a write has gone wrong.
-    is_disturbed: bool,
+    /// No refresh that was kept has seen the outcome of the last write.
+    is_unseen: bool,
 }
 
 impl History {
@@ -99,18 +111,19 @@ impl History {
         for quirk in [respells, withholds, reorders_ordered, forbidden_empty_values] {
             *quirk = rng.u8(..4) == 0;
         }
+        let (cli, schema) = (Cli::new(type_name, quirks, seed).await, Registry::builtin().schema(type_name).unwrap());
         Self {
             steps: Vec::new(),
             skips: Vec::new(),
-            cli: Cli::new(type_name, quirks, seed).await,
-            schema: Registry::builtin().schema(type_name).unwrap(),
-            oracle: Oracle { quirks },
+            oracle: Oracle::new(&cli.model, &schema, quirks),
+            cli,
+            schema,
             blanks: rng.bool().then(|| rng.u64(..)),
             rng,
             is_verbose,
             configurations: Vec::new(),
             settled_at: 0,
-            is_disturbed: false,
+            is_unseen: false,
         }
     }
 
@@ -161,7 +174,9 @@ impl History {
     async fn take(&mut self, step: Step) -> Failing<Option<()>> {
         let seed = self.rng.u64(..);
         let (properties, hazard) = match step {
-            Step::Tamper(kind) => return Ok(self.tamper(kind)),
+            Step::Tamper(kind) => {
+                return Ok(self.tamper(kind).map(|()| self.forget_removals_before(self.configurations.len() - 1)));
+            }
             Step::Import => return self.import().await.map(Some),
             Step::Create(hazard) => {
                 let sample = sample::rich(&self.schema, seed);
@@ -174,7 +189,10 @@ impl History {
         };
         let Some(properties) = properties else { return Ok(None) };
         // The sampler does not know that WAF refuses a search string in two spellings.
-        self.configurations.push(without(&properties, "SearchStringBase64"));
+        let root = &self.cli.model.root;
+        // What the attributes cannot hold, such as text in a map of booleans, is not configured.
+        let expressed = codec::attributes(root, &without(&properties, "SearchStringBase64"));
+        self.configurations.push(codec::properties(root, &expressed));
         self.apply(hazard).await.map(Some)
     }
 
@@ -201,23 +219,45 @@ impl History {
     }
 
     fn tamper(&mut self, kind: Tampering) -> Option<()> {
-        let tampered = sample::tamper(&self.schema, &self.cli.live(), kind, self.rng.u64(..))?;
-        self.say(|| format!("{kind:?}: {tampered}"));
+        let (stored, read) = (self.cli.live(), self.read());
+        let tampered = sample::tamper(&self.schema, &stored, kind, self.rng.u64(..))?;
         self.cli.tamper(|live| *live = tampered);
-        self.is_disturbed = true;
+        // No provider can see a change to a value that the sandbox withholds.
+        if without_empty_objects(self.read()) == without_empty_objects(read) {
+            self.cli.tamper(|live| *live = stored);
+            return None;
+        }
+        self.say(|| format!("{kind:?}: {}", self.cli.live()));
+        self.oracle.is_disturbed = true;
         Some(())
+    }
+
+    fn forget_removals_before(&mut self, configuration: usize) {
+        if self.settled_at < configuration {
+            self.settled_at = configuration;
+            self.skips.push(Skip::RemovalsBeforeTampering);
+        }
+    }
+
+    fn id(&self) -> String {
+        self.cli.stored.state.get("id").as_str().unwrap().to_owned()
+    }
+
+    fn read(&self) -> Json {
+        let context = sandbox::Context::at(Duration::MAX);
+        self.cli.cloud.service().get(context, &self.schema.name, &self.id()).unwrap().properties
     }
 
     /// An import takes the resource as it finds it, so it starts from one that matches the configuration.
     async fn import(&mut self) -> Failing<()> {
         self.settle().await?;
         let Quirks { withholds, reorders_ordered, .. } = self.oracle.quirks;
+        let reorders = reorders_ordered || !self.oracle.shuffled.is_empty();
         // With no record, a create-only value that reads withhold or reorder cannot be told from another one.
-        if !self.goes_on() || ((withholds || reorders_ordered) && self.cli.model.root.traits.holds_create_only) {
+        if !self.goes_on() || ((withholds || reorders) && self.cli.model.root.traits.holds_create_only) {
             return Ok(());
         }
-        let id = self.cli.stored.state.get("id").as_str().unwrap().to_owned();
-        self.cli.import(&id).await?;
+        self.cli.import(&self.id()).await?;
         let (stored, written) =
             (self.cli.stored.clone(), generated(&self.cli.model.root, &self.cli.stored.state, false));
         let change = self.cli.plan(&written).await?;
@@ -230,8 +270,9 @@ impl History {
 
     async fn apply(&mut self, hazard: Hazard) -> Failing<()> {
         let config = self.config();
+        let has_unknowns = self.rng.bool() && self.skips.last() != Some(&Skip::PlanWasInconsistent);
         let early =
-            if self.rng.bool() { with_unknowns(&self.cli.model.root, &config, &mut self.rng) } else { config.clone() };
+            if has_unknowns { with_unknowns(&self.cli.model.root, &config, &mut self.rng) } else { config.clone() };
         let change = self.cli.plan(&early).await?;
         if change.verb == Verb::Replace {
             return Err(format!("an update would do, and the plan is {}", self.cli.describe(&change)));
@@ -241,6 +282,7 @@ impl History {
         if hazard == Hazard::SavedPlan {
             let kind = self.pick(&[Tampering::Insert, Tampering::Insert, Tampering::Delete, Tampering::Scalar]);
             self.tamper(kind);
+            self.forget_removals_before(self.configurations.len().saturating_sub(2));
         }
         let before = if is_create { Json::Null } else { self.cli.live() };
         self.arm(hazard, &before);
@@ -262,11 +304,23 @@ impl History {
             Ok(()) if is_create || matches!(hazard, Hazard::Race | Hazard::Lost) => return Ok(()),
             Ok(()) => {
                 let shown = Shown { prior: &prior, planned: &change.planned.state, as_planned: &as_planned };
-                return self.check_apply(&self.cli.model.root, shown, &before, &self.cli.live());
+                let verdict = self.check_apply(&self.cli.model.root, shown, &before, &self.cli.live());
+                // Every update sends again a value that AWS keeps answering otherwise, and every plan warns of it.
+                return verdict.or_else(|why| {
+                    let attribute = why.split(':').next().unwrap_or_default();
+                    if change.warnings.contains(&format!("`{attribute}")) { Ok(()) } else { Err(why) }
+                });
             }
             Err(error) if error.contains("injected") => return Ok(()),
+            Err(error) if hazard == Hazard::SavedPlan && error.contains("changed since the plan") => {
+                return (self.cli.live() == before).then_some(()).ok_or(error);
+            }
+            Err(error) if has_unknowns && is_about_an_unmanaged_argument(&error, &prior) => {
+                self.skips.push(Skip::PlanWasInconsistent);
+                return Box::pin(self.apply(Hazard::None)).await;
+            }
             Err(error) if error.contains("never returns it") => Skip::CannotBeUpdated,
-            Err(error) if self.is_disturbed && error.contains("Model validation failed") => Skip::MixIsInvalid,
+            Err(error) if self.oracle.is_disturbed && error.contains("Model validation failed") => Skip::MixIsInvalid,
             Err(error) => return Err(error),
         };
         self.skips.push(skip);
@@ -274,7 +328,15 @@ impl History {
     }
 
     fn arm(&mut self, hazard: Hazard, before: &Json) {
-        self.is_disturbed |= hazard != Hazard::None;
+        self.oracle.is_disturbed |= hazard != Hazard::None;
+        self.is_unseen = matches!(hazard, Hazard::Lag | Hazard::FailsHalfway);
+        if hazard == Hazard::Lost && self.cli.model.root.traits.holds_write_only && !self.oracle.ignores_write_only {
+            self.oracle.ignores_write_only = true;
+            self.skips.push(Skip::WriteOnlyValuesAfterALostUpdate);
+        }
+        if matches!(hazard, Hazard::Lost | Hazard::FailsHalfway) && self.oracle.quirks.withholds {
+            self.skips.push(Skip::RemovalsAfterALostUpdate);
+        }
         let (schema, before, mut rng) = (self.schema.clone(), before.clone(), self.rng.fork());
         match hazard {
             Hazard::None | Hazard::SavedPlan => {}
@@ -318,10 +380,17 @@ impl History {
     async fn check_plan(&mut self) -> Failing<Change> {
         let stored = self.cli.stored.clone();
         let change = self.cli.plan(&self.config()).await?;
+        if self.oracle.quirks.withholds && has_equal_elements(&codec::attributes(&self.cli.model.root, &self.read())) {
+            self.skips.push(Skip::ElementsLookAlike);
+            return Ok(Change { verb: Verb::Nothing, ..change });
+        }
         let is_quirky = self.oracle.quirks.withholds || self.oracle.quirks.reorders_ordered;
-        if change.verb == Verb::Nothing {
+        if !self.oracle.is_disturbed && !is_quirky && change.warnings.contains("AWS has something else") {
+            return Err(format!("nothing went wrong, and the plan warns: {}", change.warnings));
+        } else if change.verb == Verb::Nothing {
             let (root, live) = (&self.cli.model.root, self.cli.live());
-            let is_stranded = self.skips.contains(&Skip::ValueIsStranded);
+            let is_stranded =
+                self.skips.iter().any(|skip| matches!(skip, Skip::ValueIsStranded | Skip::RemovalsAfterALostUpdate));
             let mut formers = self.configurations[self.settled_at..].iter().filter(|_| !is_stranded);
             let verdict = self.oracle.holds(root, self.wanted(), &live, Others::Allowed).and_then(|()| {
                 formers.try_for_each(|former| self.oracle.lacks_deleted(root, former, self.wanted(), &live))
@@ -334,10 +403,11 @@ impl History {
                 Ok(()) => {}
             }
             self.settled_at = self.configurations.len() - 1;
-        } else if !self.is_disturbed && !is_quirky && !self.oracle.quirks.respells {
+        } else if !self.oracle.is_disturbed && !is_quirky && !self.oracle.quirks.respells {
             return Err(format!("nothing went wrong, and the plan is {}", self.cli.describe(&change)));
         }
-        if self.rng.bool() {
+        // What an element has when it is first seen counts as filled in by the service, so that sight must be kept.
+        if self.rng.bool() && !std::mem::take(&mut self.is_unseen) {
             self.cli.stored = stored;
         }
         Ok(change)
@@ -377,13 +447,16 @@ impl History {
                         .map_err(|why| format!("{name}: {why}"))
                 })
             }
+            // What reads withhold of another party's element, nobody can send back.
+            (Kind::Array(_), _) if self.oracle.quirks.withholds => Ok(()),
             (Kind::Array(array), _) if elements(before).len() > elements(shown.as_planned).len() => {
                 let added = elements(before).into_iter().filter(|it| !elements(shown.as_planned).contains(it));
                 let key = |element: &Json| array.key().map(|key| element[&*key.property].clone());
+                let as_read = Oracle { ignores_write_only: true, ..self.oracle.clone() };
                 // Of two elements with one key, ours wins.
                 let stays = |it: &&Json| {
                     let is_it = |other: &&Json| key(it).is_some() && key(it) == key(other);
-                    elements(after).iter().any(|other| is_it(other) || self.oracle.is_element(array, other, it))
+                    elements(after).iter().any(|other| is_it(other) || as_read.is_element(array, other, it))
                 };
                 let lost = added.into_iter().find(|it| !stays(it));
                 lost.map_or(Ok(()), |lost| Err(format!("{lost} was added since the plan, and is gone")))
@@ -397,6 +470,33 @@ impl History {
             println!("{}", text());
         }
     }
+}
+
+fn without_empty_objects(json: Json) -> Json {
+    match json {
+        Json::Array(elements) => elements.into_iter().map(without_empty_objects).collect(),
+        Json::Object(members) => {
+            let members = members.into_iter().map(|(name, member)| (name, without_empty_objects(member)));
+            members.filter(|(_, member)| member.as_object().is_none_or(|inner| !inner.is_empty())).collect()
+        }
+        scalar => scalar,
+    }
+}
+
+fn has_equal_elements(value: &Value) -> bool {
+    match value {
+        Value::List(elements) => elements.iter().enumerate().any(|(index, element)| {
+            (matches!(element, Value::Object(_)) && elements[..index].contains(element)) || has_equal_elements(element)
+        }),
+        Value::Object(members) => members.iter().any(|(_, member)| has_equal_elements(member)),
+        _ => false,
+    }
+}
+
+fn is_about_an_unmanaged_argument(error: &str, state: &Value) -> bool {
+    let managed = || state.get("managed_arguments").elements().iter().filter_map(Value::as_str);
+    let path = error.strip_prefix("the second plan contradicts the plan at ");
+    !state.is_null() && path.is_some_and(|path| !managed().any(|argument| path.starts_with(argument)))
 }
 
 /// What a plan showed of one value, and what the store held when the plan was made.

@@ -10,11 +10,11 @@ use crate::scenario::{given, imported};
 const CLUSTER: &str = "AWS::RDS::DBCluster";
 
 #[tokio::test(start_paused = true)]
-async fn equivalent_values_and_schema_defaults_plan_nothing() {
+async fn equivalent_values_and_schema_defaults_are_only_adopted() {
     let live = json!({"DBClusterIdentifier": "shop", "Engine": "aurora-mysql", "EngineVersion": "8.0.39", "BackupRetentionPeriod": 35});
     let mut cli = imported(CLUSTER, live).await;
     let config = json!({"db_cluster_identifier": "Shop", "engine": "aurora-mysql", "engine_version": "8.0"});
-    assert_eq!(cli.converge(&config).await, Verb::Nothing);
+    assert_eq!(cli.converge(&config).await, Verb::Adopt);
 }
 
 #[tokio::test(start_paused = true)]
@@ -37,22 +37,12 @@ async fn a_value_that_cannot_be_read_is_adopted_once_even_inside_a_list() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn nothing_is_owned_until_the_first_update() {
-    let mut cli = imported("AWS::SQS::Queue", json!({"DelaySeconds": 5, "VisibilityTimeout": 9})).await;
-    cli.converge(&json!({"delay_seconds": 5})).await;
-    assert_eq!(cli.would(&json!({})).await, Verb::Nothing);
-    cli.converge(&json!({"delay_seconds": 6})).await;
-    cli.converge(&json!({})).await;
-    assert_eq!((cli.live().get("DelaySeconds"), &cli.live()["VisibilityTimeout"]), (None, &9.into()));
-}
-
-#[tokio::test(start_paused = true)]
 async fn one_attribute_of_a_bag_changes_and_the_rest_stay() {
     let bag = |seconds: &str| json!([{"Key": "deletion_protection.enabled", "Value": "true"}, {"Key": "idle", "Value": seconds}]);
     let mut cli =
         imported("AWS::ElasticLoadBalancingV2::LoadBalancer", json!({"LoadBalancerAttributes": bag("60")})).await;
     let balancer = |seconds: &str| json!({"load_balancer_attributes": [{"key": "idle", "value": seconds}]});
-    assert_eq!(cli.converge(&balancer("60")).await, Verb::Nothing);
+    assert_eq!(cli.converge(&balancer("60")).await, Verb::Adopt);
     cli.converge(&balancer("90")).await;
     assert_eq!(cli.live()["LoadBalancerAttributes"], bag("90"));
 }
@@ -74,7 +64,7 @@ async fn a_likely_respelling_is_named_and_stays_accepted_after_an_update() {
     let mut cli = imported("AWS::EC2::Subnet", json!({"VpcId": arn})).await;
     let subnet = |tags: Json| json!({"vpc_id": "vpc-1", "tags": tags});
     assert_eq!(cli.converge(&subnet(Json::Null)).await, Verb::Nothing);
-    assert!(cli.warned("Spelt otherwise in AWS: `vpc_id`"));
+    assert!(cli.warned("Spelt or ordered otherwise in AWS: `vpc_id`"));
     assert_eq!(cli.converge(&subnet(json!([{"key": "k", "value": "v"}]))).await, Verb::Update);
 }
 

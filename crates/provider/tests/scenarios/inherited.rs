@@ -43,7 +43,7 @@ async fn it_plans_nothing_with_or_without_a_refresh() {
     inherit(&mut cli, json!({"id": id, "delay_seconds": "5", "tags": config["tags"], "since_removed": true})).await;
     assert_eq!(cli.plan_unrefreshed(&cli.attributes(&config)).await.unwrap().verb, Verb::Nothing);
     assert_eq!(cli.converge(&config).await, Verb::Nothing);
-    assert_eq!((&cli.state()["region"], &cli.state()["tags_all"]), (&"us-east-1".into(), &json!({"a": "1", "b": "2"})));
+    assert_eq!((&cli.state()["region"], &cli.state()["provider_tags"]), (&"us-east-1".into(), &json!({})));
 }
 
 #[tokio::test(start_paused = true)]
@@ -71,10 +71,33 @@ async fn the_first_format_of_private_state_stays_readable() {
         json!({"kms_master_key_id": "alias/a", "redrive_policy": {"n": 1}, "tags": [{"key": "k", "value": "v"}]});
     cli.converge(&config).await;
     let as_stored = private("awscc_rs_memory_v1", RECORD);
-    assert_eq!(engine::Memory::decode(&as_stored), engine::Memory::decode(&cli.stored.private));
     cli.stored.private = as_stored;
     assert_eq!(cli.would(&config).await, Verb::Nothing);
     assert_eq!(cli.would(&json!({"kms_master_key_id": "alias/a", "tags": config["tags"]})).await, Verb::Update);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_failed_update_does_not_end_the_warning_of_what_may_have_been_deleted() {
+    let mut cli = given(QUEUE).await;
+    let id = cli.put(json!({"DelaySeconds": 5}));
+    inherit(&mut cli, json!({"id": id, "delay_seconds": 5})).await;
+    let fault = sandbox::Fault::FailAfterwards { code: "InvalidRequest".into(), message: "injected".into() };
+    cli.cloud.service().inject(sandbox::Action::Update, fault, 1);
+    cli.refusal(&json!({"delay_seconds": 5, "visibility_timeout": 9})).await;
+    cli.warnings.clear();
+    cli.would(&json!({"visibility_timeout": 9})).await;
+    assert!(cli.warned("The resource has `delay_seconds`, and the configuration does not"));
+}
+
+/// The CLI drops format 1's `tags_all` before the provider sees the state.
+#[tokio::test(start_paused = true)]
+async fn default_tags_plan_nothing_in_state_of_the_first_format() {
+    let mut cli = given(QUEUE).await;
+    cli.relaunch(crate::tags::block(&[("stage", "dev")], &[])).await;
+    cli.converge(&json!({})).await;
+    cli.stored.state.take("provider_tags");
+    cli.stored.private = private("awscc_rs_memory_v1", r#"{"origin": "created"}"#);
+    assert_eq!(cli.would(&json!({})).await, Verb::Nothing);
 }
 
 #[tokio::test(start_paused = true)]
@@ -84,7 +107,7 @@ async fn a_damaged_record_is_none_and_a_newer_one_is_an_error() {
     cli.stored.private = private("awscc_rs_memory_v1", r#"{"owned": "AAA"}"#);
     assert_eq!(cli.would(&json!({})).await, Verb::Nothing);
     assert!(cli.warned("Private state is damaged"));
-    cli.stored.private = private("awscc_rs_memory_v2", "{}");
+    cli.stored.private = private("awscc_rs_memory_v3", "{}");
     assert!(cli.refresh().await.unwrap_err().contains("Upgrade the provider"));
 }
 

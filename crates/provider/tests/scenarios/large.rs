@@ -27,12 +27,13 @@ async fn in_a_large_list_with_no_keys_each_element_keeps_what_was_filled_into_it
         let entries: Json = (from..2000).map(|n| json!({"cidr": cidr(n)})).collect();
         json!({"prefix_list_name": "p", "address_family": "IPv4", "entries": entries})
     };
-    cli.converge(&list(1)).await;
-    cli.tamper(|live| {
-        let entries = live["Entries"].as_array_mut().unwrap();
+    cli.on_write(|filled| {
+        let entries = filled["Entries"].as_array_mut().unwrap();
         entries.iter_mut().for_each(|entry| entry["Description"] = entry["Cidr"].clone());
         entries.reverse();
     });
+    cli.converge(&list(1)).await;
+    cli.on_write(|_| {});
     cli.converge(&list(0)).await;
     let entries = cli.live()["Entries"].as_array().unwrap().clone();
     assert_eq!(entries[0], json!({"Cidr": cidr(0)}));

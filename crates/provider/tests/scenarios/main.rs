@@ -2,9 +2,9 @@
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 mod accounts;
+mod answers;
 mod cli;
 mod cloud;
-mod echoes;
 mod every_type;
 mod faults;
 mod fuzz;
@@ -13,10 +13,12 @@ mod imports;
 mod inherited;
 mod large;
 mod oracle;
+mod ownership;
 mod patches;
 mod removal;
 mod scenario;
 mod secrets;
+mod sending;
 mod tags;
 mod validation;
 mod values;

@@ -14,6 +14,12 @@ pub async fn given(type_name: &str) -> Cli {
     Cli::new(type_name, Quirks::NONE, 0).await
 }
 
+/// The same, with one override for a path of the type, such as `reset = 0`.
+pub async fn overridden(type_name: &str, path: &str, keys: &str) -> Cli {
+    let entry = format!("[[override]]\ntypes = [{type_name:?}]\npaths = [{path:?}]\n{keys}\nreason = \"A test.\"");
+    Cli::with_overrides(type_name, Quirks::NONE, 0, entry).await
+}
+
 /// A resource that someone else made, imported.
 pub async fn imported(type_name: &str, properties: Json) -> Cli {
     let mut cli = given(type_name).await;
@@ -41,6 +47,11 @@ impl Cli {
         let verb = self.apply(&config).await.unwrap();
         self.settled(&config).await.unwrap();
         verb
+    }
+
+    /// Applies, whatever the next plan may say.
+    pub async fn apply_once(&mut self, config: &Json) -> Verb {
+        self.apply(&self.attributes(config)).await.unwrap()
     }
 
     /// What a plan would do. As with the CLI, its refresh is not kept.

@@ -46,6 +46,7 @@ async fn an_unrelated_update_does_not_reset_a_password() {
 async fn a_message_from_aws_that_quotes_a_secret_is_redacted() {
     for (type_name, config) in [
         (SECRET, json!({"secret_string_wo": VALUE})),
+        (SECRET, json!({"secret_string_wo": format!("{VALUE}\n")})),
         (SECRET, json!({"secret_string": json!({"password": VALUE}).to_string()})),
         ("AWS::IAM::User", json!({"login_profile": {"password": VALUE}})),
     ] {
@@ -65,4 +66,26 @@ async fn a_version_under_ignore_changes_sends_no_secret() {
     let change = cli.plan(&cli.attributes(&secret(1, "second"))).await.unwrap();
     cli.submit(change.planned, cli.attributes(&secret(2, "second"))).await.unwrap();
     assert_eq!(cli.patches(), [json!([{"op": "replace", "path": "/Description", "value": "second"}])]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn other_configured_text_gives_way_to_the_name_of_its_argument() {
+    let mut cli = given(SECRET).await;
+    let message = format!("{VALUE} is not allowed");
+    cli.cloud.service().inject(Action::Create, Fault::Fail { code: "InvalidRequest".into(), message }, 1);
+    let error = cli.refusal(&json!({"description": VALUE})).await;
+    assert!(error.contains("(value of description) is not allowed"), "{error}");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_wo_value_that_a_failed_update_left_behind_stays_out_of_state_and_is_sent_again() {
+    let mut cli = given("AWS::DataSync::LocationObjectStorage").await;
+    cli.converge(&json!({})).await;
+    let fault = Fault::FailAfterwards { code: "InvalidRequest".into(), message: "injected".into() };
+    cli.cloud.service().inject(Action::Update, fault, 1);
+    let config = json!({"access_key_wo": "do-not-store", "access_key_wo_version": 1});
+    cli.refusal(&config).await;
+    cli.refresh().await.unwrap();
+    assert!(!cli.state().to_string().contains("do-not-store"));
+    assert_eq!(cli.converge(&config).await, Verb::Update);
 }

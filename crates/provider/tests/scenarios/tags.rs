@@ -11,7 +11,7 @@ use tf_core::Value;
 use crate::cli::{Cli, Verb};
 use crate::scenario::{QUEUE, given};
 
-fn block(defaults: &[(&str, &str)], ignored: &[&str]) -> Value {
+pub fn block(defaults: &[(&str, &str)], ignored: &[&str]) -> Value {
     let tags = Value::Map(defaults.iter().map(|(key, value)| ((*key).into(), (*value).into())).collect());
     let keys = ignored.iter().map(|key| Value::from(*key)).collect();
     let one = |name: &str, value| Value::List(vec![Value::object([(name, value)])]);
@@ -24,7 +24,7 @@ async fn defaults_come_change_and_go_on_every_taggable_type() {
     for name in catalog.type_names().map(TypeName::as_str) {
         let mut cli = Cli::new(name, Quirks::REALISTIC, 0).await;
         let schema = Registry::builtin().schema(name).unwrap();
-        let Some(tagging) = cli.model.tagging.clone() else {
+        let Some(is_updatable) = cli.model.tagging.as_ref().map(|tagging| tagging.is_updatable) else {
             assert_ne!(schema.document["tagging"]["taggable"], true, "{name} takes tags");
             continue;
         };
@@ -35,10 +35,10 @@ async fn defaults_come_change_and_go_on_every_taggable_type() {
             let outcome = async {
                 let verb = cli.apply(&config).await?;
                 cli.settled(&config).await?;
-                let expected = if tagging.is_updatable { stage } else { Some("dev") };
+                let expected = if is_updatable { stage } else { Some("dev") };
                 let stored = cli.live().to_string();
                 let held = ["dev", "prod"].into_iter().find(|stage| stored.contains(&format!("{stage:?}")));
-                let is_right = held == expected && cli.state()["tags_all"]["stage"].as_str() == expected;
+                let is_right = held == expected && cli.state()["provider_tags"]["stage"].as_str() == expected;
                 if verb != Verb::Replace && (is_right || cli.warned("cannot be removed")) {
                     Ok(())
                 } else {
@@ -59,10 +59,7 @@ async fn own_tags_win_and_a_changed_default_is_drift() {
     cli.relaunch(block(&[("team", "platform"), ("stage", "dev")], &[])).await;
     let config = json!({"tags": [{"key": "team", "value": "own"}]});
     cli.converge(&config).await;
-    assert_eq!(
-        (&cli.state()["tags"], &cli.state()["tags_all"]),
-        (&config["tags"], &json!({"team": "own", "stage": "dev"}))
-    );
+    assert_eq!((&cli.state()["tags"], &cli.state()["provider_tags"]), (&config["tags"], &json!({"stage": "dev"})));
     cli.tamper(|live| live["Tags"][1]["Value"] = "prod".into());
     assert_eq!(cli.converge(&config).await, Verb::Update);
     cli.converge(&json!({})).await;

@@ -71,6 +71,8 @@ pub(super) fn system_tags(type_quirks: &TypeQuirks, properties: &mut Value) {
         return;
     }
     let pointer = schema.pointer(tagging["tagProperty"].as_str().unwrap_or("/properties/Tags"));
+    // Which of several tag specifications is the resource's own, the schema does not say.
+    let pointer = pointer.filter(|pointer| !pointer.steps().iter().any(|step| step == EACH));
     let Some(pointer) = pointer.filter(|pointer| type_quirks.is_ordinary(pointer.steps())) else { return };
     let has_keys = !schema.child(schema.child(schema.node_at(pointer.steps()), EACH), "Key").is_null();
     for holder in pointer.holders(properties) {

@@ -31,7 +31,8 @@ impl Tampering {
 
     fn fits(self, path: &[String], value: &Value) -> bool {
         match (self, value) {
-            (Self::Scalar, Value::String(_) | Value::Number(_) | Value::Bool(_)) => true,
+            (Self::Scalar, Value::String(text)) => !text.is_empty(),
+            (Self::Scalar, Value::Number(_) | Value::Bool(_)) => true,
             (Self::Reorder, Value::Array(items)) => items.len() > 1,
             (Self::Insert | Self::Delete, Value::Array(items)) => !items.is_empty(),
             (Self::AddMember, Value::Object(_)) => path.iter().any(|step| step == EACH),

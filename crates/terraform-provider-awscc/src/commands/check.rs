@@ -8,6 +8,8 @@ use catalog::project;
 use check::{Finding, Report};
 use console::style;
 
+use super::progress::count;
+
 /// The exit code that tells findings from a check that could not be made.
 const FOUND: u8 = 3;
 
@@ -56,7 +58,6 @@ impl Args {
             let (key, hint) = (style(key.escape_debug()).red(), hint.unwrap_or_default());
             writeln!(out, "{place} `{key}` is dropped: {address} has no such key in `{attribute}`.{hint}")?;
         }
-        let count = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
         let (blocks, files) = (count(report.resources, "awscc block"), count(report.files, "file"));
         writeln!(out, "Checked {blocks} in {files}: {}.", count(report.findings.len(), "dropped key"))?;
         out.flush()

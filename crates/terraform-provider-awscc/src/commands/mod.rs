@@ -4,6 +4,8 @@
 //! pipe, and it reports a failure by returning it.
 
 mod account;
+mod adopt;
+mod audit;
 mod check;
 mod completions;
 mod discover;
@@ -23,6 +25,8 @@ use std::process::ExitCode;
 pub enum Command {
     Install(install::Args),
     Uninstall(uninstall::Args),
+    Adopt(adopt::Args),
+    Audit(audit::Args),
     Sandbox(sandbox::Args),
     Schemas(schemas::Args),
     Discover(discover::Args),
@@ -38,6 +42,8 @@ impl Command {
         match self {
             Self::Install(args) => args.run(),
             Self::Uninstall(args) => args.run(),
+            Self::Adopt(args) => args.run(),
+            Self::Audit(args) => args.run(),
             Self::Sandbox(args) => args.run(),
             Self::Schemas(args) => args.run(),
             Self::Discover(args) => args.run(),

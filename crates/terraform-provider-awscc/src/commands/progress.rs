@@ -1,4 +1,4 @@
-//! Progress bars and warnings on standard error.
+//! Progress bars, warnings and counts.
 
 use std::io::{self, Write};
 use std::time::Duration;
@@ -18,4 +18,9 @@ pub fn bar(doing: &'static str, length: u64) -> ProgressBar {
 pub fn warn(text: &str) -> io::Result<()> {
     let label = console::style("warning:").for_stderr().yellow().bold();
     writeln!(io::stderr(), "{label} {}", text.replace(char::is_control, " "))
+}
+
+/// `1 file`, or `2 files`.
+pub fn count(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

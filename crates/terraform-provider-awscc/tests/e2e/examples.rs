@@ -82,7 +82,7 @@ fn query() {
 fn moved() {
     let workspace = applied("moved");
     workspace.write_file("main.tf", fs::read(examples().join("moved/after/main.tf")).expect("the second step"));
-    workspace.ok(&["apply", "-auto-approve"]).says("0 added, 0 changed, 0 destroyed");
+    workspace.ok(&["apply", "-auto-approve"]).says("0 added, 1 changed, 0 destroyed");
     assert_eq!(workspace.attributes("awscc_networkmanager_global_network.backbone")["description"], "backbone");
     assert_eq!(workspace.server.writes().len(), 1);
 }

@@ -1,5 +1,6 @@
 //! The binary, end to end: under a real OpenTofu or Terraform, against a sandbox.
 
+mod adopt_and_audit;
 mod check;
 mod command_line;
 mod discover;

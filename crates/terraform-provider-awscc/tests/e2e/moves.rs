@@ -2,7 +2,7 @@
 
 use aws_compat::moves::{Row, table};
 use cfn_model::{Catalog, Model, Node};
-use engine::{Memory, Origin, codec};
+use engine::{Ledger, Origin, codec};
 use sandbox::{ACCOUNT, REGION};
 use serde_json::{Value, json};
 use testbed::Workspace;
@@ -117,7 +117,8 @@ fn the_generic_resource_brings_its_write_only_values_and_its_region() {
     workspace.refused(&["plan"]).says("whose counterpart is awscc_secretsmanager_secret");
     let body = "name = \"database\"\nsecret_string = \"hunter2\"\nregion = \"eu-west-1\"";
     let outcome = workspace.apply(&moving("aws_cloudcontrolapi_resource", "awscc_secretsmanager_secret", body));
-    outcome.says("0 added, 0 changed, 0 destroyed").never_says("hunter2");
+    outcome.never_says("hunter2");
+    assert_eq!(workspace.server.writes().len(), 0);
 }
 
 #[test]
@@ -133,7 +134,8 @@ fn default_tags_stay_defaults_and_own_tags_stay_own() {
     workspace.write(&moved);
     workspace.ok(&["plan"]).says(r#"`default_tags` of hashicorp/aws: "stage"."#).says("1 to change");
     workspace.provider_block = r#"default_tags { tags = { team = "web", stage = "dev" } }"#.into();
-    workspace.apply(&moved).says("0 added, 0 changed, 0 destroyed");
+    workspace.converge(&moved);
+    assert_eq!(workspace.server.writes().len(), 0);
 }
 
 #[test]
@@ -158,9 +160,9 @@ fn a_move_does_not_turn_sandbox_state_into_real_state() {
     use base64::Engine;
     let (workspace, source) = (workspace(), "aws_networkmanager_global_network");
     let id = workspace.cloud().put(REGION, "AWS::NetworkManager::GlobalNetwork", json!({})).expect("it is stored");
-    let mut memory = Memory::new(Origin::Created);
-    memory.sandbox = true;
-    let private = base64::engine::general_purpose::STANDARD.encode(memory.encode());
+    let mut ledger = Ledger::default();
+    (ledger.origin, ledger.sandbox) = (Origin::Created, true);
+    let private = base64::engine::general_purpose::STANDARD.encode(ledger.encode());
     workspace.restore("awscc", source, json!({ "schema_version": 0, "attributes": { "id": id }, "private": private }));
     workspace.write(&moving(source, "awscc_networkmanager_global_network", ""));
     workspace.refused(&["plan"]).says("was made in a sandbox");

@@ -61,7 +61,9 @@ fn generated_configuration_keeps_a_nested_id() {
     let bucket = json!({"BucketName": "data", "MetricsConfigurations": [{"Id": "EntireBucket"}]});
     workspace.cloud().put(REGION, "AWS::S3::Bucket", bucket).unwrap();
     workspace.write("import {\nto = awscc_s3_bucket.this\nid = \"data\"\n}");
-    workspace.ok(&["plan", "-generate-config-out=generated.tf"]).says("1 to import, 0 to add, 0 to change");
+    workspace.ok(&["plan", "-generate-config-out=generated.tf"]);
+    workspace.ok(&["apply", "-auto-approve"]).says("1 imported, 0 added");
+    assert!(workspace.server.writes().is_empty());
 }
 
 #[test]
@@ -71,7 +73,7 @@ fn a_provider_block_with_unknown_values_plans_and_then_applies() {
         "region = terraform_data.place.output\ndefault_tags { tags = { at = terraform_data.place.output } }".into();
     workspace.converge(&format!("resource \"terraform_data\" \"place\" {{ input = \"eu-west-1\" }}\n{}", group("")));
     let state = workspace.attributes(THIS);
-    assert_eq!((&state["region"], &state["tags_all"]), (&"eu-west-1".into(), &json!({"at": "eu-west-1"})));
+    assert_eq!((&state["region"], &state["provider_tags"]), (&"eu-west-1".into(), &json!({"at": "eu-west-1"})));
 }
 
 #[test]

@@ -172,13 +172,13 @@ fn an_agent_that_hashicorp_aws_made_plans_nothing_and_keeps_what_is_attached() {
     workspace.apply(&agent(&format!("{guardrail}\n{}", overrides(2048)))).says("0 added, 0 changed, 0 destroyed");
     assert!(!workspace.read_file("terraform.tfstate").contains("theirs"));
 
-    workspace.converge(&agent(&format!("description = \"new\"\n{}", overrides(1024)))).never_says("Warning");
+    workspace.converge(&agent(&format!("description = \"new\"\n{}", overrides(1024)))).never_says("removed");
+    workspace.settled().never_says("Warning");
     let changed = [
         "/AutoPrepare",
         "/Description",
         "/GuardrailConfiguration",
         "/PromptOverrideConfiguration/PromptConfigurations",
-        "/SkipResourceInUseCheckOnDelete",
     ];
     assert_eq!(patched_paths(&workspace), changed);
     // These arguments keep their values when they are left out.

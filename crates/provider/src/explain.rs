@@ -1,16 +1,11 @@
 //! Puts what AWS says of a failure in the user's terms.
 
-use cfn_model::{Json, Kind, Model, Node};
+use cfn_model::{Kind, Model, Node};
+use engine::{Config, Planned, Prior};
 use tf_core::{Path, Step, Value};
 
-use crate::json_text::{container, scalar_text};
-use crate::{Config, Planned, Prior};
-
-/// Shorter secrets would match ordinary words and numbers.
-const MIN_REDACTED: usize = 4;
-
 /// The attributes that a message names, by pointer or by property name.
-pub fn attributes_named(model: &Model, message: &str) -> Vec<Path> {
+pub(crate) fn attributes_named(model: &Model, message: &str) -> Vec<Path> {
     let mut paths = Vec::new();
     for word in message.split(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '/' | '#' | '*')) {
         let is_pointer = word.starts_with(['#', '/']);
@@ -42,49 +37,9 @@ fn follow(mut node: &Node, pointer: &str) -> Path {
     path
 }
 
-/// The message less any configured secret that it quotes.
-pub fn redact(model: &Model, config: &Value, message: &str) -> String {
-    let mut secrets = Vec::new();
-    collect_secrets(&model.root, config, false, &mut secrets);
-    for wo in &model.wo_arguments {
-        collect_secrets(&model.root, config.get(&wo.value), true, &mut secrets);
-    }
-    // A message may quote a secret as it stood in the request's JSON.
-    let escaped: Vec<_> = secrets.iter().map(|text| Json::from(text.as_str()).to_string()).collect();
-    secrets.extend(escaped.iter().map(|quoted| quoted[1..quoted.len() - 1].to_owned()));
-    secrets.retain(|secret| secret.len() >= MIN_REDACTED);
-    secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
-    secrets.iter().fold(message.to_owned(), |message, secret| message.replace(secret, "(sensitive value)"))
-}
-
-fn collect_secrets(node: &Node, value: &Value, is_secret: bool, found: &mut Vec<String>) {
-    fn scalars(json: &Json, found: &mut Vec<String>) {
-        match json {
-            Json::Array(elements) => elements.iter().for_each(|element| scalars(element, found)),
-            Json::Object(members) => members.values().for_each(|member| scalars(member, found)),
-            scalar => found.extend(scalar_text(scalar).map(Into::into)),
-        }
-    }
-    let (is_secret, item) = (is_secret || node.traits.secret, node.item().unwrap_or(node));
-    match value {
-        Value::String(text) if is_secret => {
-            found.push(text.clone());
-            container(text).iter().for_each(|json| scalars(json, found));
-        }
-        Value::List(elements) => elements.iter().for_each(|element| collect_secrets(item, element, is_secret, found)),
-        Value::Map(entries) => entries.values().for_each(|entry| collect_secrets(item, entry, is_secret, found)),
-        Value::Object(_) => {
-            node.fields()
-                .iter()
-                .for_each(|field| collect_secrets(&field.node, value.get(&field.attribute), is_secret, found));
-        }
-        _ => {}
-    }
-}
-
 /// The attributes that can make the service refuse an update for good.
 #[derive(Debug, Default)]
-pub struct Obstacles {
+pub(crate) struct Obstacles {
     /// Changed, and conditionally create-only.
     pub conditional: Vec<Path>,
     /// Required, never read back, and left out of the patch.
@@ -94,7 +49,7 @@ pub struct Obstacles {
 }
 
 /// Looks for what stands in an update's way.
-pub fn obstacles(model: &Model, config: &Config, prior: &Prior, planned: &Planned) -> Obstacles {
+pub(crate) fn obstacles(model: &Model, config: &Config, prior: &Prior, planned: &Planned) -> Obstacles {
     let mut obstacles = Obstacles::default();
     model.root.visit_fields(&mut |chain| {
         let [parents @ .., field] = chain else { return };
@@ -123,12 +78,4 @@ pub fn obstacles(model: &Model, config: &Config, prior: &Prior, planned: &Planne
         }
     });
     obstacles
-}
-
-/// Paths in backquotes, shortened if there are many.
-pub fn list(paths: &[Path]) -> String {
-    const SHOWN: usize = 8;
-    let shown: Vec<_> = paths.iter().take(SHOWN).map(|path| format!("`{path}`")).collect();
-    let more = paths.len().checked_sub(SHOWN).filter(|more| *more > 0).map(|more| format!(" and {more} more"));
-    shown.join(", ") + &more.unwrap_or_default()
 }

@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use cfn_model::{Arn, Json};
 
+use super::document::Leniency;
+use super::spelling::is_respelt;
 use crate::json_text::scalar_text;
 
 /// A policy's parts, in which neither order nor repetition counts.
@@ -12,6 +14,24 @@ pub(super) enum Part {
     Text(String),
     Any(BTreeSet<Part>),
     Named(BTreeMap<String, Part>),
+}
+
+impl Part {
+    pub fn agrees(&self, theirs: &Self, leniency: Leniency) -> bool {
+        match (self, theirs) {
+            _ if leniency != Leniency::Spelling => self == theirs,
+            (Self::Text(ours), Self::Text(theirs)) => is_respelt(ours, theirs),
+            (Self::Any(ours), Self::Any(theirs)) => {
+                ours.len() == theirs.len()
+                    && ours.iter().zip(theirs).all(|(ours, theirs)| ours.agrees(theirs, leniency))
+            }
+            (Self::Named(ours), Self::Named(theirs)) => {
+                ours.keys().eq(theirs.keys())
+                    && ours.values().zip(theirs.values()).all(|(ours, theirs)| ours.agrees(theirs, leniency))
+            }
+            _ => false,
+        }
+    }
 }
 
 /// The normal form, if the value is a policy or one statement of one.

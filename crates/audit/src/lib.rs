@@ -1,0 +1,178 @@
+//! Lists what plans cannot see of the resources in a state file, or pass over. It names places, and never a value.
+
+mod state_file;
+
+use std::collections::HashMap;
+use std::io::Read;
+use std::sync::Arc;
+
+use anyhow::Context;
+use aws_compat::View;
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use cfn_model::{Catalog, Model};
+pub use engine::audit::BlindSpot;
+use engine::{Ledger, LedgerError};
+use serde::Serialize;
+use tf_core::{Type, Value};
+
+use self::state_file::Instance;
+
+/// All of a state's resources that are this provider's.
+#[derive(Debug, Serialize)]
+pub struct Report {
+    /// In the order of the state.
+    pub resources: Vec<Audited>,
+}
+
+/// One instance of a resource.
+#[derive(Debug, Serialize)]
+pub struct Audited {
+    /// As the CLI spells it.
+    pub address: String,
+    /// There are none if an empty plan says all.
+    pub findings: Vec<Finding>,
+}
+
+/// One thing that plans cannot see, or pass over.
+#[derive(Debug, Serialize)]
+pub struct Finding {
+    /// What it is.
+    pub kind: BlindSpot,
+    /// The attribute, unless it is about the whole resource.
+    pub path: Option<String>,
+    /// What that means, and what to do about it.
+    pub why: &'static str,
+}
+
+/// Audits the state that `reader` gives.
+pub fn audit(catalog: &Catalog, reader: impl Read) -> anyhow::Result<Report> {
+    let (mut resources, mut types) = (Vec::new(), HashMap::new());
+    for resource in state_file::read(reader)? {
+        if !types.contains_key(&resource.type_name) {
+            types.insert(resource.type_name.clone(), StoredType::find(catalog, &resource.type_name)?);
+        }
+        for instance in &resource.instances {
+            let address = resource.address(instance);
+            let findings = types[&resource.type_name].findings(instance).with_context(|| address.clone())?;
+            resources.push(Audited { address, findings });
+        }
+    }
+    Ok(Report { resources })
+}
+
+struct StoredType {
+    model: Arc<Model>,
+    view: Option<&'static View>,
+    state_type: Type,
+}
+
+impl StoredType {
+    fn find(catalog: &Catalog, name: &str) -> anyhow::Result<Self> {
+        let view = View::named(name);
+        let type_name = catalog.type_named(view.map_or(name, |view| view.backing));
+        let model = type_name.map(|type_name| catalog.model(type_name)).transpose()?.flatten().with_context(|| {
+            format!("it has a resource of the unknown type {name:?}. Run this in the project that has its schema pack")
+        })?;
+        let schema = view.map_or_else(|| tf_schema::resource(&model), View::schema);
+        Ok(Self { state_type: schema.block.implied_type(), model, view })
+    }
+
+    /// The attributes of the registry type that does the work.
+    fn state(&self, instance: &Instance) -> Value {
+        let Some(view) = self.view else {
+            return engine::upgrade::upgrade(&self.model, &self.state_type, &instance.attributes);
+        };
+        let mut state = view.lower(&tf_core::json::decode_lenient(&instance.attributes, &self.state_type));
+        // A view of a global type stores no region, which would pass for a sign of another provider's state.
+        if self.model.is_global {
+            state.set(self.model.region_attribute(), "global".into());
+        }
+        state
+    }
+
+    fn findings(&self, instance: &Instance) -> Result<Vec<Finding>, LedgerError> {
+        let state = self.state(instance);
+        let private = STANDARD.decode(&instance.private).map_err(|_| LedgerError::Damaged);
+        let ledger = match private.and_then(|private| Ledger::open(&private, &self.model, &state)) {
+            // So it is for plans, too.
+            Err(LedgerError::Damaged) => Ledger::inherited(),
+            opened => opened?,
+        };
+        let found = engine::audit::audit(&self.model, &state, &ledger).into_iter().map(|(kind, path)| {
+            let path = Some(path.to_string()).filter(|_| !path.steps().is_empty());
+            Finding { kind, path, why: why(kind) }
+        });
+        Ok(found.collect())
+    }
+}
+
+fn why(spot: BlindSpot) -> &'static str {
+    match spot {
+        BlindSpot::NotAdopted => "not adopted: deleting an argument may remove nothing. Run `adopt`",
+        BlindSpot::NotRead => {
+            "not read since it was last written, so this list may lack answers. Run `apply -refresh-only`"
+        }
+        BlindSpot::WriteOnly => "write-only: AWS never returns it, so no plan shows a change made elsewhere",
+        BlindSpot::Spelling => "remembered spelling: AWS holds it in a form of its own. Any other form shows",
+        BlindSpot::Unexplained => "unexplained answer: AWS returned something else. Plans show it while it differs",
+        BlindSpot::PassedOver => {
+            "unexplained answer: AWS holds something else, and no update mends it. Plans pass over it with a warning"
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn state() -> String {
+        let provider = r#"provider["registry.opentofu.org/hashicorp/awscc"].west"#;
+        let attributes = json!({"id": "f", "code": {"s3_key": "app.zip"}, "role": "arn:aws:iam::123456789012:role/r"});
+        let function = json!({"module": "module.api", "mode": "managed", "type": "awscc_lambda_function", "name": "f",
+            "provider": provider, "instances": [{"index_key": "blue", "attributes": attributes}]});
+        let other =
+            json!({"mode": "managed", "type": "null_resource", "name": "n", "provider": "provider[\"a/b/null\"]"});
+        json!({"version": 4, "resources": [function, other]}).to_string()
+    }
+
+    #[test]
+    fn state_of_another_provider_is_unadopted_and_keeps_its_values_to_itself() {
+        let report = audit(&Catalog::builtin(), format!("\u{feff}{}\r\n", state()).as_bytes()).unwrap();
+        let [Audited { address, findings }] = &report.resources[..] else { panic!("{report:?}") };
+        assert_eq!(address, r#"module.api.awscc_lambda_function.f["blue"]"#);
+        let found: Vec<_> = findings.iter().map(|finding| (finding.kind, finding.path.as_deref())).collect();
+        use BlindSpot::{NotAdopted, NotRead, WriteOnly};
+        assert_eq!(found, [(NotAdopted, None), (NotRead, None), (WriteOnly, Some("code.s3_key"))]);
+        assert!(!serde_json::to_string(&report).unwrap().contains("app.zip"));
+    }
+
+    #[test]
+    fn what_is_no_state_is_named() {
+        for (text, cause) in [
+            ("", "it is empty"),
+            (r#"{"version": "hunter2"}"#, "not a state in JSON, at line 1"),
+            (r#"{"encrypted_data": "a"}"#, "it is encrypted"),
+            (r#"{"format_version": "1.0", "values": {}}"#, "`show -json`"),
+            (r#"{"version": 3}"#, "its format is 3"),
+            (&state().replace("lambda_function", "lambda_fiction"), "unknown type \"awscc_lambda_fiction\""),
+        ] {
+            let error = audit(&Catalog::builtin(), text.as_bytes()).unwrap_err().to_string();
+            assert!(error.contains(cause) && !error.contains("hunter2"), "{error}");
+        }
+    }
+
+    #[test]
+    fn a_damaged_state_gives_a_report_or_an_error() {
+        let (catalog, mut rng) = (Catalog::builtin(), fastrand::Rng::with_seed(1));
+        let refused = (0..2000).filter(|_| {
+            let mut bytes = state().into_bytes();
+            let at = rng.usize(..bytes.len());
+            bytes[at] = *rng.choice(b"{}[]\":,0a\\\xff").unwrap();
+            audit(&catalog, &bytes[..]).is_err()
+        });
+        assert!((1..2000).contains(&refused.count()));
+    }
+}
