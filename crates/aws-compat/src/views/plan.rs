@@ -26,6 +26,13 @@ impl View {
         self.lower(&meant)
     }
 
+    /// The blocks that a plan drops.
+    pub fn dropped_blocks(&self, prior: &Value, planned: &Value) -> Vec<&'static str> {
+        let is_dropped = |member: &&Member| is_blank(planned.get(member.name)) && !is_blank(prior.get(member.name));
+        let blocks = self.members.iter().filter(|member| matches!(member.form, Form::One(_)));
+        blocks.filter(is_dropped).map(|member| member.name).collect()
+    }
+
     /// The view's planned state, given its backing type's.
     pub fn planned(&self, config: &Value, prior: &Value, backing: &Value) -> Value {
         let (backing, backing_prior) = (&self.with_tags_all(backing), self.lower(prior));

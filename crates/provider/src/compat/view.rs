@@ -108,6 +108,9 @@ impl ViewType<'_> {
             }
             _ => {}
         }
+        if !prior.is_null() && !planned.is_null() {
+            self.reveal_dropped_blocks(&prior, &planned, &mut backing).await?;
+        }
         let before = backing.prior.clone();
         let mut answer = self.backing.apply(backing).await?;
         let has_failed = answer.diagnostics.iter().any(Diagnostic::is_error);
@@ -122,6 +125,30 @@ impl ViewType<'_> {
             base_policy::revert(&prior, &mut answer.value.state);
         }
         Ok(answer)
+    }
+
+    /// A block may hold more in AWS than the view shows, such as an agent's default prompts. That goes with the block, so
+    /// it must not pass for something that was added after the plan.
+    async fn reveal_dropped_blocks(
+        &self,
+        prior: &Value,
+        planned: &Value,
+        backing: &mut ApplyRequest,
+    ) -> Result<(), Diagnostics> {
+        let dropped = self.view.dropped_blocks(prior, planned);
+        if dropped.is_empty() {
+            return Ok(());
+        }
+        let stored = instance(backing.prior.clone(), backing.planned.private.clone());
+        let resource =
+            Resource::new(self.backing.provider.connection()?, self.backing.model(), &stored.state, Value::NULL);
+        let read = resource.read(&backing.type_name, &stored).await?.value.state;
+        let shown = self.view.refreshed(prior, &read);
+        let as_planned = dropped.into_iter().filter(|name| shown.get(name) == prior.get(name));
+        for attribute in as_planned.filter_map(|name| self.view.backing_attribute(name)) {
+            backing.prior.set(attribute, read.get(attribute).clone());
+        }
+        Ok(())
     }
 
     /// Gives the base policy to a network that has no policy, and says whether that went without an error.
