@@ -76,7 +76,7 @@ fn stage(workspace: &Workspace, row: &Row, model: &Model, seed: u64) -> (Value, 
 }
 
 #[test]
-fn every_type_in_the_table_moves_with_no_change() {
+fn every_type_in_the_table_moves_with_no_write() {
     let (workspace, catalog) = (workspace(), Catalog::builtin());
     let provider = format!("provider[\"{}/hashicorp/awscc\"]", workspace.cli.registry());
     let (mut resources, mut blocks, mut moves) = (Vec::new(), json!({}), Vec::new());
@@ -99,8 +99,10 @@ fn every_type_in_the_table_moves_with_no_change() {
     );
 
     let plan = workspace.plan("");
-    assert!(plan.actions().is_empty(), "{:?}\n{}", plan.actions(), plan.outcome.text());
+    // An update that only records `managed_arguments` sends nothing.
+    assert!(plan.actions().values().all(|action| action == "update"), "{}", plan.outcome.text());
     workspace.ok(&["apply", "saved.plan"]);
+    workspace.settled();
     assert_eq!(workspace.instances().keys().filter(|address| address.starts_with("awscc_")).count(), table().len());
     assert!(workspace.server.writes().is_empty());
 }
