@@ -84,9 +84,14 @@ fn outlast_signals(provider: Arc<dyn Provider>) -> io::Result<impl Future<Output
     })
 }
 
-/// Keeps Ctrl-C from ending the process. The CLI's death shows only as the end of its connection.
+/// Keeps Ctrl-C and Ctrl-Break from ending the process. The CLI's death shows only as the end of its connection.
 #[cfg(windows)]
 fn outlast_signals(_provider: Arc<dyn Provider>) -> io::Result<impl Future<Output = ()>> {
     let mut interrupt = tokio::signal::windows::ctrl_c()?;
-    Ok(async move { while interrupt.recv().await.is_some() {} })
+    let breaks = tokio::signal::windows::ctrl_break()?;
+    Ok(async move {
+        // An event is ignored only while something listens for it.
+        let _breaks = breaks;
+        while interrupt.recv().await.is_some() {}
+    })
 }

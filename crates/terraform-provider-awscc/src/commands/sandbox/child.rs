@@ -40,5 +40,6 @@ async fn outlive(spawn: impl FnOnce() -> io::Result<Child>) -> io::Result<ExitSt
 #[cfg(windows)]
 async fn outlive(spawn: impl FnOnce() -> io::Result<Child>) -> io::Result<ExitStatus> {
     let _interrupts = tokio::signal::windows::ctrl_c()?;
+    let _breaks = tokio::signal::windows::ctrl_break()?;
     spawn()?.wait().await
 }
