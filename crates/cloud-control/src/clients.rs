@@ -1,18 +1,28 @@
 //! Configures the SDK's clients.
 
+use std::error::Error;
+use std::fmt;
+
 use aws_config::BehaviorVersion;
 use aws_config::identity::IdentityCache;
-use aws_config::provider_config::ProviderConfig;
 use aws_config::retry::RetryConfig;
 use aws_config::stalled_stream_protection::StalledStreamProtectionConfig;
 use aws_config::timeout::TimeoutConfig;
 use aws_credential_types::provider::SharedCredentialsProvider;
 use aws_smithy_runtime_api::client::http::SharedHttpClient;
+use aws_smithy_types::error::metadata::ProvideErrorMetadata;
 use aws_types::SdkConfig;
 use aws_types::region::Region;
+use aws_types::request_id::RequestId;
+use lifecycle::{CloudError, retry};
 
 use crate::endpoints::Routes;
+use crate::outcome::{Answer, observe};
+use crate::shared_files::Ambient;
 use crate::transport::{Network, Transport};
+use crate::{Settings, SettingsError};
+
+const DEFAULT_MAX_RETRIES: u32 = 25;
 
 /// Makes clients, which all share the same connections.
 pub(crate) struct Clients {
@@ -21,15 +31,19 @@ pub(crate) struct Clients {
     /// The region in which STS is called.
     pub region: String,
     http: SharedHttpClient,
-    sso_http: Transport,
+    skew_correction_disabled: bool,
 }
 
 impl Clients {
-    pub fn new(network: Network, routes: Routes, region: String, max_retries: u32) -> Self {
-        let transport = Transport::new(network);
-        let detours = [("/federation/credentials", routes.sso.clone()), ("/token", routes.sso_oidc.clone())];
-        let sso_http = transport.with_detours(detours.into_iter().filter_map(|(path, url)| Some((path, url?))));
-        Self { routes, max_retries, region, http: SharedHttpClient::new(transport), sso_http }
+    pub fn resolve(settings: &Settings, ambient: &Ambient, region: String) -> Result<Self, SettingsError> {
+        Ok(Self {
+            http: SharedHttpClient::new(Transport::new(Network::resolve(settings, ambient)?)),
+            routes: Routes::resolve(settings, ambient)?,
+            max_retries: settings.max_retries.unwrap_or(DEFAULT_MAX_RETRIES),
+            region,
+            skew_correction_disabled: ambient
+                .flag("AWS_DISABLE_CLOCK_SKEW_CORRECTION", "disable_clock_skew_correction")?,
+        })
     }
 
     pub fn cloud_control(&self, region: &str, keys: SharedCredentialsProvider) -> aws_sdk_cloudcontrol::Client {
@@ -44,19 +58,31 @@ impl Clients {
         aws_sdk_sts::Client::new(&self.config(self.routes.sts.as_ref(), &self.region, keys))
     }
 
-    /// For the SDK's SSO provider, which makes its own clients.
-    pub fn sso(&self) -> ProviderConfig {
-        let variants = self.routes.sso.is_none() && self.routes.sso_oidc.is_none();
-        ProviderConfig::without_region()
-            .with_http_client(self.sso_http.clone())
-            .with_use_fips(Some(variants && self.routes.fips))
-            .with_use_dual_stack(Some(variants && self.routes.dual_stack))
-            .with_retry_config(RetryConfig::standard().with_max_attempts(self.max_retries.min(4) + 1))
+    pub fn sso(&self, region: &str) -> aws_sdk_sso::Client {
+        aws_sdk_sso::Client::new(&self.config(self.routes.sso.as_ref(), region, None))
     }
 
-    /// For the container and instance metadata services, which no proxy can reach.
-    pub fn metadata() -> ProviderConfig {
-        ProviderConfig::without_region().with_http_client(Transport::new(Network::default()))
+    pub fn sso_oidc(&self, region: &str) -> aws_sdk_ssooidc::Client {
+        aws_sdk_ssooidc::Client::new(&self.config(self.routes.sso_oidc.as_ref(), region, None))
+    }
+
+    pub fn sign_in(&self, region: &str) -> aws_sdk_signin::Client {
+        aws_sdk_signin::Client::new(&self.config(self.routes.sign_in.as_ref(), region, None))
+    }
+
+    /// Makes one of the calls of signing in, and repeats it while it fails for a passing reason.
+    pub async fn call<T, E, F>(
+        &self,
+        operation: &'static str,
+        region: &str,
+        send: impl Fn() -> F,
+    ) -> Result<T, CloudError>
+    where
+        T: RequestId,
+        E: ProvideErrorMetadata + Error + 'static,
+        F: Future<Output = Answer<T, E>>,
+    {
+        retry(self.max_retries, || observe(Named(operation), region, None, &send)).await
     }
 
     fn config(&self, url: Option<&String>, region: &str, keys: Option<SharedCredentialsProvider>) -> SdkConfig {
@@ -67,6 +93,7 @@ impl Clients {
             // The SDK refuses a variant together with a URL; the URL is the more specific wish.
             .use_fips(self.routes.fips && url.is_none())
             .use_dual_stack(self.routes.dual_stack && url.is_none())
+            .disable_clock_skew_correction(self.skew_correction_disabled)
             // Retries, timeouts and the caching of credentials happen outside the SDK.
             .retry_config(RetryConfig::disabled())
             .timeout_config(TimeoutConfig::disabled())
@@ -74,6 +101,15 @@ impl Clients {
             .identity_cache(IdentityCache::no_cache());
         builder.set_endpoint_url(url.cloned()).set_credentials_provider(keys);
         builder.build()
+    }
+}
+
+/// Shows in the log as a variant of [`lifecycle::Api`] does.
+pub(crate) struct Named(pub &'static str);
+
+impl fmt::Debug for Named {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(self.0)
     }
 }
 
@@ -105,7 +141,8 @@ mod tests {
         let recorder = Recorder::default();
         let connector = SharedHttpConnector::new(recorder.clone());
         let http = http_client_fn(move |_, _| connector.clone());
-        let clients = Clients { http, ..Clients::new(Network::default(), routes, region.to_owned(), 0) };
+        let clients =
+            Clients { routes, max_retries: 0, region: region.to_owned(), http, skew_correction_disabled: false };
         let keys = || SharedCredentialsProvider::new(Credentials::new("key", "secret", None, None, "test"));
         clients.cloud_control(region, keys()).get_resource().send().await.unwrap_err();
         clients.sts(Some(keys())).get_caller_identity().send().await.unwrap_err();

@@ -1,20 +1,26 @@
 //! Credentials: where they come from, and keeping them fresh.
 
 mod choice;
+mod instance;
+mod login;
+mod profile_keys;
 mod source;
+mod sso;
+mod token_cache;
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, SystemTime};
 
 use aws_credential_types::Credentials;
 use aws_credential_types::provider::error::CredentialsError;
 use aws_credential_types::provider::{ProvideCredentials, future};
-use lifecycle::CloudError;
+use lifecycle::{CloudError, Kind};
 use tokio::sync::Mutex;
 
 pub(crate) use source::Source;
 
+use crate::Identity;
 use crate::clients::Clients;
 
 /// Credentials are renewed this long before they expire, or halfway through a shorter life.
@@ -30,6 +36,8 @@ struct Keeper {
     source: Source,
     clients: Arc<Clients>,
     held: Mutex<Option<Held>>,
+    /// The account that was signed in to.
+    account: OnceLock<String>,
 }
 
 struct Held {
@@ -40,7 +48,7 @@ struct Held {
 
 impl Keys {
     pub fn new(source: Source, clients: Arc<Clients>) -> Self {
-        Self(Arc::new(Keeper { source, clients, held: Mutex::new(None) }))
+        Self(Arc::new(Keeper { source, clients, held: Mutex::new(None), account: OnceLock::new() }))
     }
 
     pub async fn current(&self) -> Result<Credentials, CloudError> {
@@ -51,24 +59,66 @@ impl Keys {
         }
     }
 
-    /// After AWS has called `refused` expired, gets others. Returns whether there are any.
-    pub async fn replace(&self, refused: &Credentials) -> bool {
-        let same = |keys: &Credentials| {
-            (keys.access_key_id(), keys.session_token()) == (refused.access_key_id(), refused.session_token())
-        };
-        let mut held = self.0.held.lock().await;
-        match held.as_ref().map(|held| &held.keys) {
-            Some(Ok(keys)) if same(keys) => {
-                *held = None;
-                self.renew(&mut held).await.is_ok_and(|keys| !same(&keys))
+    /// Asks STS whose the credentials are.
+    pub async fn identify(&self) -> Result<Identity, CloudError> {
+        let (clients, keys) = (&self.0.clients, self.current().await?);
+        let identity = match clients.caller_identity(keys.clone()).await {
+            Err(refusal) if self.may_mend(&refusal) => {
+                clients.caller_identity(self.replace(&keys, refusal).await?).await
             }
-            newer => matches!(newer, Some(Ok(_))),
+            answer => answer,
+        }?;
+        self.0.account.get_or_init(|| identity.account.clone());
+        Ok(identity)
+    }
+
+    /// Whether the source may have credentials that would not meet this error.
+    pub fn may_mend(&self, error: &CloudError) -> bool {
+        // A rotated key is unknown to AWS, not expired.
+        let unknown = ["InvalidClientTokenId", "UnrecognizedClient", "InvalidSignature", "SignatureDoesNotMatch"];
+        error.code.starts_with("ExpiredToken")
+            || (self.0.source.signs_with_profile_keys() && unknown.iter().any(|code| error.code.starts_with(code)))
+    }
+
+    /// Other credentials than those that AWS has refused, or else the refusal.
+    pub async fn replace(&self, refused: &Credentials, refusal: CloudError) -> Result<Credentials, CloudError> {
+        let mut held = self.0.held.lock().await;
+        let newest = match held.as_ref().map(|held| &held.keys) {
+            // Another call was refused first, and has asked the source.
+            Some(Ok(keys)) if !same(keys, refused) => Ok(keys.clone()),
+            Some(Err(error)) => Err(error.clone()),
+            _ => {
+                *held = None;
+                self.renew(&mut held).await
+            }
+        };
+        match newest {
+            Ok(keys) if same(&keys, refused) => Err(refusal),
+            Ok(keys) => Ok(keys),
+            Err(error) => Err(CloudError { message: format!("{} {}", refusal.message, error.message), ..refusal }),
         }
+    }
+
+    /// Someone may put another account's keys in a profile during a run, which must not go on in that account.
+    async fn fetch(&self) -> Result<Credentials, CloudError> {
+        let Keeper { source, clients, account, .. } = &*self.0;
+        let keys = source.fetch(clients).await?;
+        if let Some(account) = account.get().filter(|_| source.is_rotated(&keys)) {
+            let other = clients.caller_identity(keys.clone()).await?.account;
+            if other != *account {
+                let message = format!(
+                    "The profile now has the keys of account {other}, but this run began in account {account}. \
+                     Give it keys of {account}, and run again."
+                );
+                return Err(CloudError::new(Kind::Credentials, message));
+            }
+        }
+        Ok(keys)
     }
 
     async fn renew(&self, held: &mut Option<Held>) -> Result<Credentials, CloudError> {
         // Boxed, or every call's future would carry the room for signing in.
-        let fetched = Box::pin(self.0.source.fetch(&self.0.clients)).await;
+        let fetched = Box::pin(self.fetch()).await;
         let now = SystemTime::now();
         let renewed = match fetched {
             Ok(keys) => {
@@ -83,6 +133,12 @@ impl Keys {
         };
         held.insert(renewed).keys.clone()
     }
+}
+
+fn same(left: &Credentials, right: &Credentials) -> bool {
+    left.access_key_id() == right.access_key_id()
+        && left.secret_access_key() == right.secret_access_key()
+        && left.session_token() == right.session_token()
 }
 
 impl ProvideCredentials for Keys {

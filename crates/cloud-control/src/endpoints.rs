@@ -17,6 +17,7 @@ pub(crate) struct Routes {
     pub sts: Option<String>,
     pub sso: Option<String>,
     pub sso_oidc: Option<String>,
+    pub sign_in: Option<String>,
     pub fips: bool,
     pub dual_stack: bool,
 }
@@ -49,6 +50,7 @@ impl Routes {
             sts: checked("STS", named.sts.as_deref().or_else(|| configured("sts")))?,
             sso: checked("SSO", named.sso.as_deref().or_else(|| configured("sso")))?,
             sso_oidc: checked("SSO OIDC", configured("sso_oidc"))?,
+            sign_in: checked("Sign-In", configured("signin"))?,
             fips: flag(settings.use_fips_endpoint, "AWS_USE_FIPS_ENDPOINT", "use_fips_endpoint")?,
             dual_stack: flag(settings.use_dualstack_endpoint, "AWS_USE_DUALSTACK_ENDPOINT", "use_dualstack_endpoint")?,
         })
@@ -96,28 +98,28 @@ pub(crate) fn check_region(region: &str) -> Result<(), String> {
 mod tests {
     use super::*;
 
-    async fn routes(config: &str, variables: &[(&str, &str)]) -> [String; 3] {
+    fn routes(config: &str, variables: &[(&str, &str)]) -> [String; 3] {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, config).unwrap();
         let environment = variables.iter().copied().chain([("AWS_CONFIG_FILE", file.path().to_str().unwrap())]);
-        let ambient = Ambient::load(&Settings::default(), environment.collect()).await.unwrap();
+        let ambient = Ambient::load(&Settings::default(), environment.collect()).unwrap();
         let routes = Routes::resolve(&Settings::default(), &ambient).unwrap();
         [routes.cloud_control, routes.cloudformation, routes.sts].map(Option::unwrap_or_default)
     }
 
-    #[tokio::test]
-    async fn a_profile_can_name_endpoints() {
+    #[test]
+    fn a_profile_can_name_endpoints() {
         let config =
             "[default]\nendpoint_url = http://all\nservices = s\n[services s]\nsts =\n  endpoint_url = http://sts";
-        assert_eq!(routes(config, &[]).await, ["http://all", "http://all", "http://sts"]);
-        assert_eq!(routes(config, &[("AWS_ENDPOINT_URL", "http://variable/")]).await, ["http://variable"; 3]);
-        assert_eq!(routes(config, &[("AWS_IGNORE_CONFIGURED_ENDPOINT_URLS", "True")]).await, [""; 3]);
+        assert_eq!(routes(config, &[]), ["http://all", "http://all", "http://sts"]);
+        assert_eq!(routes(config, &[("AWS_ENDPOINT_URL", "http://variable/")]), ["http://variable"; 3]);
+        assert_eq!(routes(config, &[("AWS_IGNORE_CONFIGURED_ENDPOINT_URLS", "True")]), [""; 3]);
     }
 
-    #[tokio::test]
-    async fn schemas_follow_an_emulator_but_not_a_private_link_and_sts_follows_neither() {
+    #[test]
+    fn schemas_follow_an_emulator_but_not_a_private_link_and_sts_follows_neither() {
         let (name, link) = ("AWS_ENDPOINT_URL_CLOUDCONTROL", "https://vpce-1.us-east-1.vpce.amazonaws.com");
-        assert_eq!(routes("", &[(name, "http://emulator")]).await, ["http://emulator", "http://emulator", ""]);
-        assert_eq!(routes("", &[(name, link)]).await, [link, "", ""]);
+        assert_eq!(routes("", &[(name, "http://emulator")]), ["http://emulator", "http://emulator", ""]);
+        assert_eq!(routes("", &[(name, link)]), [link, "", ""]);
     }
 }

@@ -8,10 +8,12 @@
 pub mod block;
 mod calls;
 mod clients;
+mod clock_skew;
 mod credentials;
 mod endpoints;
 mod environment;
 mod limiter;
+mod off_thread;
 mod outcome;
 mod proxy;
 mod session;

@@ -1,6 +1,7 @@
 //! What became of one SDK call: its log line, and its error in `lifecycle`'s terms.
 
 use std::error::Error;
+use std::fmt::Debug;
 use std::future::Future;
 use std::time::{Duration, Instant};
 
@@ -11,18 +12,47 @@ use aws_types::request_id::RequestId;
 use cfn_model::TypeName;
 use lifecycle::{CloudError, Kind};
 
+use crate::clock_skew::Skew;
+
 /// The answer of an SDK call.
 pub(crate) type Answer<T, E> = Result<T, SdkError<E, HttpResponse>>;
 
-/// Awaits a call and logs it. The line holds no value, document or message of AWS's, since messages quote values.
-pub(crate) async fn observe<T: RequestId, E: ProvideErrorMetadata + Error + 'static>(
-    operation: impl std::fmt::Debug,
+/// Makes a call, and once more if it was refused for its time, which the client has then corrected.
+pub(crate) async fn observe<T, E, F>(
+    operation: impl Debug,
     region: &str,
     type_name: Option<&TypeName>,
-    call: impl Future<Output = Answer<T, E>>,
+    call: impl Fn() -> F,
+) -> Result<T, CloudError>
+where
+    T: RequestId,
+    E: ProvideErrorMetadata + Error + 'static,
+    F: Future<Output = Answer<T, E>>,
+{
+    let mut repeated = false;
+    loop {
+        let began = Instant::now();
+        let answer = call().await;
+        let skew = answer.as_ref().err().and_then(skew);
+        match (logged(&operation, region, type_name, began, answer), skew) {
+            (Err(_), Some(_)) if !repeated => repeated = true,
+            (Err(error), Some(skew)) => {
+                return Err(CloudError { message: format!("{} {}", error.message, skew.advice()), ..error });
+            }
+            (answer, _) => return answer,
+        }
+    }
+}
+
+/// The line holds no value, document or message of AWS's, since messages quote values.
+fn logged<T: RequestId, E: ProvideErrorMetadata + Error + 'static>(
+    operation: &dyn Debug,
+    region: &str,
+    type_name: Option<&TypeName>,
+    began: Instant,
+    answer: Answer<T, E>,
 ) -> Result<T, CloudError> {
-    let began = Instant::now();
-    let (answer, failed_request) = match call.await {
+    let (answer, failed_request) = match answer {
         Ok(output) => (Ok(output), None),
         Err(error) => (Err(classify(&error)), error.request_id().map(str::to_owned)),
     };
@@ -36,6 +66,11 @@ pub(crate) async fn observe<T: RequestId, E: ProvideErrorMetadata + Error + 'sta
         "AWS call"
     );
     answer
+}
+
+fn skew<E: ProvideErrorMetadata>(error: &SdkError<E, HttpResponse>) -> Option<Skew> {
+    let (skew, code) = (*error.raw_response()?.extension::<Skew>()?, error.code()?);
+    skew.explains(code).then_some(skew)
 }
 
 fn classify<E: ProvideErrorMetadata + Error + 'static>(error: &SdkError<E, HttpResponse>) -> CloudError {

@@ -16,14 +16,13 @@ use lifecycle::{Api, CloudError, Kind};
 
 use crate::clients::Clients;
 use crate::credentials::{Keys, Source};
-use crate::endpoints::{Routes, check_region, is_loopback, parse_url};
+use crate::endpoints::{check_region, is_loopback, parse_url};
 use crate::limiter::Limiter;
 use crate::outcome::{Answer, observe};
 use crate::shared_files::Ambient;
 use crate::transport::Network;
 use crate::{Endpoints, Environment, Identity, Settings, SettingsError};
 
-const DEFAULT_MAX_RETRIES: u32 = 25;
 const REGION_VARIABLES: [&str; 2] = ["AWS_REGION", "AWS_DEFAULT_REGION"];
 
 /// One account, signed in to.
@@ -51,26 +50,24 @@ impl Session {
         Self::connect_in(settings, Environment::of_process()).await
     }
 
-    /// Like [`Session::connect`], with these variables. The SDK's SSO and container providers still read the process's.
+    /// Like [`Session::connect`], with these variables. The SDK's container provider still reads the process's.
     pub async fn connect_in(settings: Settings, environment: Environment) -> Result<Self, SettingsError> {
         let sandbox = environment.get("AWSCC_SANDBOX").is_some();
         let (settings, ambient) = match environment.get("AWSCC_SANDBOX") {
-            Some(url) => (sandboxed(settings, url, &environment)?, Ambient::without_files(Environment::default())),
+            Some(url) => (sandboxed(settings, url, &environment)?, Ambient::default()),
             None => {
-                let ambient = Ambient::load(&settings, environment).await?;
+                let ambient = Ambient::load(&settings, environment)?;
                 (settings, ambient)
             }
         };
         let source = Source::choose(&settings, &ambient)?;
         let region = default_region(&settings, &ambient, &source).await?;
-        let (network, routes) = (Network::resolve(&settings, &ambient)?, Routes::resolve(&settings, &ambient)?);
-        let max_retries = settings.max_retries.unwrap_or(DEFAULT_MAX_RETRIES);
-        let clients = Arc::new(Clients::new(network, routes, region, max_retries));
+        let clients = Arc::new(Clients::resolve(&settings, &ambient, region)?);
         let keys = Keys::new(source, Arc::clone(&clients));
         let restricts_accounts =
             !(settings.allowed_account_ids.is_empty() && settings.forbidden_account_ids.is_empty());
         let service_role = settings.role_arn.clone();
-        let identity = sign_in(keys.clone(), Arc::clone(&clients), settings).boxed().shared();
+        let identity = sign_in(keys.clone(), settings).boxed().shared();
         tokio::spawn(identity.clone());
         Ok(Self { clients, service_role, keys, identity, restricts_accounts, sandbox, regions: Mutex::default() })
     }
@@ -102,7 +99,7 @@ impl Session {
         Ok(())
     }
 
-    /// Makes one call, and once more if AWS finds the credentials expired and there are newer ones.
+    /// Makes one call, and once more if AWS refuses the credentials and there are newer ones.
     pub(crate) async fn send<T, E, F>(
         &self,
         api: Api,
@@ -117,12 +114,16 @@ impl Session {
     {
         let limiter = self.limiter(region, api)?;
         let keys = self.keys.current().await?;
-        let attempt = || Box::pin(observe(api, region, type_name, call()));
+        let attempt = || Box::pin(observe(api, region, type_name, &call));
         let sent = tokio::time::Instant::now();
         let mut answer = attempt().await;
-        if answer.as_ref().is_err_and(|error| error.code.starts_with("ExpiredToken")) && self.keys.replace(&keys).await
-        {
-            answer = attempt().await;
+        if let Some(refusal) = answer.as_ref().err().filter(|error| self.keys.may_mend(error)).cloned() {
+            // New keys are checked against the account, which must be known first.
+            self.identity().await?;
+            answer = match self.keys.replace(&keys, refusal).await {
+                Ok(_) => attempt().await,
+                Err(error) => Err(error),
+            };
         }
         match &answer {
             Err(error) if error.kind == Kind::Throttled => limiter.throttled(sent),
@@ -156,7 +157,7 @@ impl Session {
 
 /// An HTTP client for plain downloads, with the proxies and certificates that calls to AWS would use.
 pub async fn download_client(settings: &Settings) -> Result<reqwest::Client, SettingsError> {
-    let ambient = Ambient::load(settings, Environment::of_process()).await?;
+    let ambient = Ambient::load(settings, Environment::of_process())?;
     let builder = Network::resolve(settings, &ambient)?.builder(true).read_timeout(Duration::from_secs(60));
     builder.build().map_err(|error| SettingsError(crate::outcome::causes(&error)))
 }
@@ -193,12 +194,8 @@ async fn default_region(settings: &Settings, ambient: &Ambient, source: &Source)
     Ok(region)
 }
 
-async fn sign_in(keys: Keys, clients: Arc<Clients>, settings: Settings) -> Result<Identity, CloudError> {
-    let identity = clients.caller_identity(keys.current().await?).await.map_err(|error| CloudError {
-        kind: Kind::Credentials,
-        message: format!("STS could not confirm the credentials: {}", error.message),
-        ..error
-    })?;
+async fn sign_in(keys: Keys, settings: Settings) -> Result<Identity, CloudError> {
+    let identity = keys.identify().await?;
     let Identity { account, arn, .. } = &identity;
     let Settings { allowed_account_ids: allowed, forbidden_account_ids: forbidden, .. } = settings;
     let objection = if forbidden.contains(account) {

@@ -1,5 +1,6 @@
 //! The calls to STS: assuming roles, and asking who we are.
 
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use aws_credential_types::Credentials;
@@ -9,8 +10,11 @@ use cfn_model::Arn;
 use lifecycle::{CloudError, Kind, retry};
 
 use crate::Role;
-use crate::clients::Clients;
+use crate::clients::{Clients, Named};
 use crate::outcome::observe;
+
+/// STS calls a good token invalid while it cannot fetch the issuer's key. A bad token should still fail in seconds.
+const INVALID_TOKEN_RETRIES: u32 = 5;
 
 /// Who the credentials belong to.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,12 +30,12 @@ pub struct Identity {
 impl Clients {
     pub(crate) async fn caller_identity(&self, keys: Credentials) -> Result<Identity, CloudError> {
         let request = self.sts(Some(SharedCredentialsProvider::new(keys))).get_caller_identity();
-        let call = || observe(Named("GetCallerIdentity"), &self.region, None, request.clone().send());
-        let answer = retry(self.max_retries, call).await?;
+        let answer = self.call("GetCallerIdentity", &self.region, || request.clone().send()).await;
+        let answer = answer.map_err(unconfirmed)?;
         let arn = answer.arn.unwrap_or_default();
         match (answer.account, Arn::parse(&arn).map(|arn| arn.partition)) {
             (Some(account), Some(partition)) => Ok(Identity { account, partition: partition.to_owned(), arn }),
-            _ => Err(CloudError::new(Kind::Other, "STS named no account.")),
+            _ => Err(unconfirmed(CloudError::new(Kind::Other, "STS named no account."))),
         }
     }
 
@@ -46,8 +50,8 @@ impl Clients {
             .set_external_id(role.external_id.clone())
             .set_tags(unless_empty(tags.collect()))
             .set_transitive_tag_keys(unless_empty(role.transitive_tag_keys.clone()));
-        let call = || observe(Named("AssumeRole"), &self.region, None, request.clone().send());
-        granted(role, retry(self.max_retries, call).await.map(|answer| answer.credentials))
+        let answer = self.call("AssumeRole", &self.region, || request.clone().send()).await;
+        granted(role, answer.map(|answer| answer.credentials))
     }
 
     pub(crate) async fn assume_role_with_token(&self, role: &Role, token: &str) -> Result<Credentials, CloudError> {
@@ -58,18 +62,25 @@ impl Clients {
             .set_duration_seconds(seconds(role))
             .set_policy(role.policy.clone())
             .set_policy_arns(policy_arns(role));
-        let call = || observe(Named("AssumeRoleWithWebIdentity"), &self.region, None, request.clone().send());
-        granted(role, retry(self.max_retries, call).await.map(|answer| answer.credentials))
+        let refusals = AtomicU32::new(0);
+        let attempt = || async {
+            let mut answer =
+                observe(Named("AssumeRoleWithWebIdentity"), &self.region, None, || request.clone().send()).await;
+            if let Err(error) = &mut answer
+                && error.code == "InvalidIdentityToken"
+                && refusals.fetch_add(1, Ordering::Relaxed) < INVALID_TOKEN_RETRIES
+            {
+                error.kind = Kind::Unavailable;
+            }
+            answer
+        };
+        granted(role, retry(self.max_retries, attempt).await.map(|answer| answer.credentials))
     }
 }
 
-/// Shows in the log as a variant of [`lifecycle::Api`] does.
-struct Named(&'static str);
-
-impl std::fmt::Debug for Named {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.write_str(self.0)
-    }
+fn unconfirmed(error: CloudError) -> CloudError {
+    let message = format!("STS could not confirm the credentials: {}", error.message);
+    CloudError { kind: Kind::Credentials, message, ..error }
 }
 
 fn session_name(role: &Role) -> String {

@@ -13,13 +13,19 @@ use aws_smithy_runtime_api::client::runtime_components::RuntimeComponents;
 use aws_smithy_types::body::SdkBody;
 use lifecycle::{CloudError, Kind};
 use reqwest::{Client, ClientBuilder, Proxy, Url, redirect};
+use tower::util::MapFutureLayer;
 
+use crate::clock_skew::{self, Skew};
+use crate::off_thread::off_thread;
 use crate::outcome::causes;
 use crate::proxy::Proxies;
 use crate::shared_files::Ambient;
 use crate::{Settings, SettingsError, trust, user_agent};
 
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+/// Windows asks the certificate's authority about revocation during a handshake, and waits ten seconds for an answer
+/// that a firewall may drop.
+const HANDSHAKES_BLOCK: bool = cfg!(windows);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(if HANDSHAKES_BLOCK { 30 } else { 10 });
 /// A read runs the type's handler, which may take a minute.
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(70);
 /// Below the minute after which load balancers close idle connections.
@@ -34,6 +40,7 @@ pub(crate) struct Network {
     bundle: Option<rustls::ClientConfig>,
     insecure: bool,
     user_agent: String,
+    connect_timeout: Option<Duration>,
     plain: OnceLock<Result<Client, CloudError>>,
     /// Apart from `plain`, because loading the system's certificates takes milliseconds.
     secure: OnceLock<Result<Client, CloudError>>,
@@ -52,19 +59,45 @@ impl Network {
         })
     }
 
+    /// For a service on this machine's own link, which no proxy can reach.
+    pub fn direct(connect_timeout: Duration) -> Self {
+        Self { connect_timeout: Some(connect_timeout), ..Self::default() }
+    }
+
     pub fn builder(&self, tls: bool) -> ClientBuilder {
         let proxies = self.proxies.clone();
-        let builder = Client::builder()
+        let mut builder = Client::builder()
             .proxy(Proxy::custom(move |url| proxies.choose(url)))
             .user_agent(&self.user_agent)
-            .connect_timeout(CONNECT_TIMEOUT)
+            .connect_timeout(self.connect_timeout.unwrap_or(CONNECT_TIMEOUT))
             .pool_idle_timeout(IDLE_TIMEOUT);
+        if HANDSHAKES_BLOCK && tls {
+            builder = builder.connector_layer(MapFutureLayer::new(|connecting| async {
+                off_thread(connecting).await.unwrap_or_else(|| Err("the handshake broke off".into()))
+            }));
+        }
         match &self.bundle {
             _ if !tls => builder.tls_certs_only([]),
             _ if self.insecure => builder.tls_danger_accept_invalid_certs(true),
             Some(bundle) => builder.tls_backend_preconfigured(bundle.clone()),
             None => builder,
         }
+    }
+
+    /// Makes one request, and reads the whole answer.
+    pub async fn send(&self, request: reqwest::Request) -> Result<http::Response<Vec<u8>>, CloudError> {
+        let mut answer = self.client(request.url())?.execute(request).await.map_err(classify)?;
+        let mut body = Vec::new();
+        while let Some(chunk) = answer.chunk().await.map_err(classify)? {
+            body.extend_from_slice(&chunk);
+            if body.len() > MAX_ANSWER {
+                return Err(CloudError::new(Kind::NoAnswer, "The answer is larger than 64 MiB."));
+            }
+        }
+        let mut response = http::Response::new(body);
+        *response.status_mut() = answer.status();
+        *response.headers_mut() = std::mem::take(answer.headers_mut());
+        Ok(response)
     }
 
     fn client(&self, url: &Url) -> Result<&Client, CloudError> {
@@ -79,27 +112,16 @@ impl Network {
 #[derive(Clone)]
 pub(crate) struct Transport {
     network: Arc<Network>,
-    /// Paths, each with the base URL that requests for it go to.
-    detours: Arc<[(&'static str, String)]>,
     timeout: Duration,
 }
 
 impl Transport {
     pub fn new(network: Network) -> Self {
-        Self { network: Arc::new(network), detours: Arc::default(), timeout: ANSWER_TIMEOUT }
-    }
-
-    /// For SDK parts that take no endpoint. Only unsigned requests survive a change of host.
-    pub fn with_detours(&self, detours: impl Iterator<Item = (&'static str, String)>) -> Self {
-        Self { detours: detours.collect(), ..self.clone() }
+        Self { network: Arc::new(network), timeout: ANSWER_TIMEOUT }
     }
 
     fn convert(&self, request: HttpRequest) -> Result<reqwest::Request, Box<dyn std::error::Error>> {
         let (mut head, body) = request.try_into_http1x()?.into_parts();
-        if let Some((path, base)) = self.detours.iter().find(|(path, _)| head.uri.path().ends_with(path)) {
-            let query = head.uri.query().map(|query| format!("?{query}")).unwrap_or_default();
-            head.uri = format!("{base}{path}{query}").parse()?;
-        }
         // This header is not signed.
         let sdk = head.headers.get(http::header::USER_AGENT).and_then(|value| value.to_str().ok()).unwrap_or_default();
         head.headers.insert(http::header::USER_AGENT, user_agent::header(sdk, &self.network.user_agent).try_into()?);
@@ -111,18 +133,15 @@ impl Transport {
 
     async fn exchange(self, request: HttpRequest) -> Result<HttpResponse, CloudError> {
         let request = self.convert(request).map_err(|error| CloudError::new(Kind::Other, causes(&*error)))?;
-        let mut answer = self.network.client(request.url())?.execute(request).await.map_err(classify)?;
-        let mut body = Vec::new();
-        while let Some(chunk) = answer.chunk().await.map_err(classify)? {
-            body.extend_from_slice(&chunk);
-            if body.len() > MAX_ANSWER {
-                return Err(CloudError::new(Kind::NoAnswer, "The answer is larger than 64 MiB."));
-            }
+        let request_time = clock_skew::request_time(request.headers());
+        let answer = self.network.send(request).await?;
+        let skew = Skew::measure(request_time, answer.headers());
+        let response = HttpResponse::try_from(answer.map(SdkBody::from));
+        let mut response = response.map_err(|error| CloudError::new(Kind::NoAnswer, causes(&error)))?;
+        if let Some(skew) = skew {
+            response.add_extension(skew);
         }
-        let mut response = http::Response::new(SdkBody::from(body));
-        *response.status_mut() = answer.status();
-        *response.headers_mut() = std::mem::take(answer.headers_mut());
-        HttpResponse::try_from(response).map_err(|error| CloudError::new(Kind::NoAnswer, causes(&error)))
+        Ok(response)
     }
 }
 
@@ -142,7 +161,7 @@ fn classify(error: reqwest::Error) -> CloudError {
 
 impl HttpClient for Transport {
     fn http_connector(&self, settings: &HttpConnectorSettings, _: &RuntimeComponents) -> SharedHttpConnector {
-        // The metadata clients ask for short timeouts, since most machines have no such service.
+        // The client for a container's credentials asks for short timeouts.
         let asked = settings.read_timeout().map(|read| read + settings.connect_timeout().unwrap_or_default());
         SharedHttpConnector::new(Self { timeout: asked.unwrap_or(self.timeout), ..self.clone() })
     }

@@ -5,13 +5,15 @@
 
 use std::time::Duration;
 
-use aws_config::imds;
-use aws_config::profile::Profile;
 use aws_credential_types::Credentials;
 
-use super::source::{Base, Source, Sso, Token};
-use crate::clients::Clients;
-use crate::shared_files::{Ambient, value};
+use super::instance::Instance;
+use super::login::Login;
+use super::profile_keys::ProfileKeys;
+use super::source::{Base, Source, Token};
+use super::sso::{self, Sso};
+use crate::endpoints::check_region;
+use crate::shared_files::{Ambient, Heading, Profile};
 use crate::{Role, Settings, SettingsError, WebIdentity};
 
 type Chosen<T> = Result<T, SettingsError>;
@@ -58,12 +60,10 @@ impl Chooser<'_> {
                 return self.web_identity(&WebIdentity { role, ..WebIdentity::default() }).map(Source::from);
             }
         }
-        match &ambient.named_profile {
-            Some(name) => self.profile_chain(ambient.profile(name)?),
-            None => match ambient.profiles.get_profile("default") {
-                Some(profile) => self.profile_chain(profile),
-                None => self.machine().map(Source::from),
-            },
+        let default = ambient.profiles.section(Heading::Profile, "default").map(|_| "default");
+        match ambient.named_profile.as_deref().or(default) {
+            Some(name) => self.profile_chain(ambient.profiles.profile(name)?),
+            None => self.machine().map(Source::from),
         }
     }
 
@@ -93,21 +93,21 @@ impl Chooser<'_> {
         let (mut profile, mut visited, mut roles) = (top, Vec::new(), Vec::new());
         let base = loop {
             // A source profile's own keys come before its role, which lets a profile be its own source.
-            if let Some(keys) = profile_keys(profile)?.filter(|_| !visited.is_empty()) {
+            if let Some(keys) = self.profile_keys(profile)?.filter(|_| !visited.is_empty()) {
                 break keys;
             }
-            if visited.contains(&profile.name()) {
+            if visited.contains(&&profile.name) {
                 return Err(refuse(profile, "is its own source, through `source_profile`, and has no keys"));
             }
-            visited.push(profile.name());
+            visited.push(&profile.name);
             let role = profile_role(profile)?;
-            match (value(profile, "source_profile"), value(profile, "web_identity_token_file"), role) {
-                (Some(_), _, _) if value(profile, "credential_source").is_some() => {
+            match (profile.get("source_profile"), profile.get("web_identity_token_file"), role) {
+                (Some(_), _, _) if profile.get("credential_source").is_some() => {
                     return Err(refuse(profile, "has both `source_profile` and `credential_source`; keep one"));
                 }
                 (Some(source), _, role) => {
                     roles.extend(role);
-                    profile = self.ambient.profile(source)?;
+                    profile = self.ambient.profiles.profile(source)?;
                 }
                 (None, Some(file), Some(role)) => {
                     break Base::WebIdentity(Box::new(role), Token::File(self.ambient.environment.path(file)));
@@ -130,10 +130,10 @@ impl Chooser<'_> {
     }
 
     fn profile_base(&self, profile: &Profile) -> Chosen<Option<Base>> {
-        if let Some(keys) = profile_keys(profile)? {
+        if let Some(keys) = self.profile_keys(profile)? {
             return Ok(Some(keys));
         }
-        if let Some(source) = value(profile, "credential_source") {
+        if let Some(source) = profile.get("credential_source") {
             return match source.to_lowercase().as_str() {
                 "environment" => (self.environment_keys())
                     .ok_or_else(|| refuse(profile, "needs AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")),
@@ -146,38 +146,42 @@ impl Chooser<'_> {
             }
             .map(Some);
         }
-        if ["sso_session", "sso_start_url", "sso_account_id"].iter().any(|key| value(profile, key).is_some()) {
+        if ["sso_session", "sso_start_url", "sso_account_id"].iter().any(|key| profile.get(key).is_some()) {
             // Credential helpers put their process beside SSO keys that only they complete.
             let sso = self.sso(profile);
-            if sso.is_ok() || profile.get("credential_process").is_none() {
+            if sso.is_ok() || profile.command().is_none() {
                 return sso.map(|sso| Some(Base::Sso(sso)));
             }
         }
-        if let Some(command) = profile.get("credential_process").filter(|command| !command.is_empty()) {
-            return Ok(Some(Base::Process(command.to_owned())));
+        if let Some(session) = profile.get("login_session") {
+            return Ok(Some(Base::Login(Login::new(&profile.name, session, &self.ambient.environment))));
         }
-        if value(profile, "login_session").is_some() {
-            let way_out = "Use it through another profile whose `credential_process` is \
-                `aws configure export-credentials --format process --profile NAME`";
-            return Err(refuse(profile, &format!("comes from `aws login`, which is not supported. {way_out}")));
-        }
-        Ok(None)
+        Ok(profile.command().map(|command| Base::Process(command.to_owned())))
+    }
+
+    fn profile_keys(&self, profile: &Profile) -> Chosen<Option<Base>> {
+        let keys =
+            ProfileKeys::of(profile, &self.ambient.profiles.files).map_err(|problem| refuse(profile, &problem))?;
+        Ok(keys.map(Base::Profile))
     }
 
     fn sso(&self, profile: &Profile) -> Chosen<Sso> {
-        let session_name = value(profile, "sso_session");
+        let session_name = profile.get("sso_session");
         let undefined = |name| refuse(profile, &format!("names an SSO session, but there is no [sso-session {name}]"));
-        let session = session_name.map(|name| self.ambient.profiles.sso_session(name).ok_or_else(|| undefined(name)));
+        let session = session_name
+            .map(|name| self.ambient.profiles.section(Heading::SsoSession, name).ok_or_else(|| undefined(name)));
         let session = session.transpose()?;
         let key = |key| {
-            let found = session.and_then(|session| session.get(key)).or_else(|| value(profile, key));
+            let found = session.and_then(|session| session.get(key)).or_else(|| profile.get(key));
             found.map(str::to_owned).ok_or_else(|| refuse(profile, &format!("uses SSO but lacks `{key}`")))
         };
+        let (start_url, region) = (key("sso_start_url")?, key("sso_region")?);
+        check_region(&region)
+            .map_err(|why| refuse(profile, &format!("has a wrong `sso_region`: {}", why.trim_end_matches('.'))))?;
         Ok(Sso {
-            profile: profile.name().to_owned(),
-            session: session_name.map(str::to_owned),
-            start_url: key("sso_start_url")?,
-            region: key("sso_region")?,
+            profile: profile.name.clone(),
+            token_file: sso::token_file(&self.ambient.environment, session_name.unwrap_or(&start_url)),
+            region,
             account: key("sso_account_id")?,
             role: key("sso_role_name")?,
         })
@@ -195,13 +199,7 @@ impl Chooser<'_> {
         if disabled || self.settings.skip_metadata_api_check {
             return Ok(Base::Missing);
         }
-        let mut builder = imds::Client::builder().configure(&Clients::metadata()).max_attempts(2);
-        let url = environment.first(&["AWS_EC2_METADATA_SERVICE_ENDPOINT", "AWS_METADATA_URL"]);
-        if let Some(url) = url.or_else(|| self.ambient.key("ec2_metadata_service_endpoint")) {
-            builder = (builder.endpoint(url.trim_end_matches('/').trim_end_matches("/latest")))
-                .map_err(|_| SettingsError(format!("The instance metadata endpoint {url:?} is not a URL.")))?;
-        }
-        Ok(Base::Instance(builder.build()))
+        Ok(Base::Instance(Box::new(Instance::resolve(self.ambient)?)))
     }
 }
 
@@ -211,22 +209,14 @@ fn keys(access_key: Option<&str>, secret: Option<&str>, token: Option<&str>) -> 
     Some(Base::Keys(Credentials::new(access_key?.trim(), secret?.trim(), token, None, "static")))
 }
 
-fn profile_keys(profile: &Profile) -> Chosen<Option<Base>> {
-    let (access_key, secret) = (value(profile, "aws_access_key_id"), value(profile, "aws_secret_access_key"));
-    if access_key.is_some() != secret.is_some() {
-        return Err(refuse(profile, "needs both `aws_access_key_id` and `aws_secret_access_key`"));
-    }
-    Ok(keys(access_key, secret, value(profile, "aws_session_token")))
-}
-
 fn profile_role(profile: &Profile) -> Chosen<Option<Role>> {
-    let text = |key| value(profile, key).map(str::to_owned);
+    let text = |key| profile.get(key).map(str::to_owned);
     let Some(role_arn) = text("role_arn") else { return Ok(None) };
     if text("mfa_serial").is_some() {
         let problem = "has `mfa_serial`, but a provider cannot ask for a code. Use a `credential_process` that can";
         return Err(refuse(profile, problem));
     }
-    let seconds = value(profile, "duration_seconds").map(str::parse).transpose();
+    let seconds = profile.get("duration_seconds").map(str::parse).transpose();
     let seconds = seconds.map_err(|_| refuse(profile, "needs a whole number as `duration_seconds`"))?;
     Ok(Some(Role {
         role_arn,
@@ -238,5 +228,5 @@ fn profile_role(profile: &Profile) -> Chosen<Option<Role>> {
 }
 
 fn refuse(profile: &Profile, problem: &str) -> SettingsError {
-    SettingsError(format!("The profile {:?} {problem}.", profile.name()))
+    SettingsError(format!("The profile {:?} {problem}.", profile.name))
 }

@@ -2,9 +2,13 @@
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 mod block;
+mod cached_tokens;
 mod calls;
+mod clock;
+mod instance;
 mod mock;
 mod network;
 mod process_environment;
+mod rotation;
 mod shared_files;
 mod signing_in;

@@ -1,4 +1,4 @@
-//! A loopback server that answers as Cloud Control, STS, SSO and the metadata services do, and notes each request.
+//! A loopback server that answers as Cloud Control, the sign-in and the metadata services do, and notes each request.
 
 use std::collections::{HashMap, VecDeque};
 use std::convert::Infallible;
@@ -10,6 +10,7 @@ use cloud_control::{Environment, Session, Settings, SettingsError};
 use http_body_util::{BodyExt, Full};
 use hyper::body::Incoming;
 use hyper_util::rt::TokioIo;
+use jiff::{SignedDuration, Timestamp};
 use lifecycle::{CancellationToken, Failure, Lifecycle, Resource, Target};
 use serde_json::{Value, json};
 use tokio::io::{AsyncRead, AsyncWrite};
@@ -23,6 +24,9 @@ pub fn target() -> Target<'static> {
 }
 
 pub const KEYS: [(&str, &str); 2] = [("AWS_ACCESS_KEY_ID", "environment"), ("AWS_SECRET_ACCESS_KEY", "s")];
+
+/// In place of a status: the request gets no answer.
+pub const SILENCE: u16 = 0;
 
 #[derive(Clone, Debug)]
 pub struct Call {
@@ -50,6 +54,7 @@ struct Script {
     calls: Vec<Call>,
     answers: HashMap<String, VecDeque<(u16, String)>>,
     connections: usize,
+    clock_ahead: SignedDuration,
 }
 
 #[derive(Clone)]
@@ -86,6 +91,11 @@ impl Mock {
     pub fn answer(&self, operation: &str, status: u16, body: impl ToString) {
         let mut script = self.script.lock().unwrap();
         script.answers.entry(operation.to_owned()).or_default().push_back((status, body.to_string()));
+    }
+
+    /// Sets the services' clock this far ahead of the machine's.
+    pub fn set_clock(&self, minutes: i64) {
+        self.script.lock().unwrap().clock_ahead = SignedDuration::from_mins(minutes);
     }
 
     pub fn calls(&self, operation: &str) -> Vec<Call> {
@@ -142,12 +152,20 @@ impl Mock {
         let target = head.headers.get("x-amz-target").and_then(|target| target.to_str().unwrap().rsplit('.').next());
         let operation = target.or(body["Action"].as_str()).unwrap_or(head.uri.path()).to_owned();
         let call = Call { operation, body, uri: head.uri.to_string(), headers: head.headers };
-        let mut script = self.script.lock().unwrap();
-        let queued = script.answers.get_mut(&call.operation).and_then(VecDeque::pop_front);
-        let (status, text) = queued.unwrap_or_else(|| usual(&call).map_or((404, String::new()), |text| (200, text)));
-        script.calls.push(call);
+        let (status, text, now) = {
+            let mut script = self.script.lock().unwrap();
+            let now = Timestamp::now() + script.clock_ahead;
+            let queued = script.answers.get_mut(&call.operation).and_then(VecDeque::pop_front);
+            let answer = queued.or_else(|| misdated(&call, now)).or_else(|| Some((200, usual(&call)?)));
+            script.calls.push(call);
+            let (status, text) = answer.unwrap_or((404, String::new()));
+            (status, text, now)
+        };
+        if status == SILENCE {
+            std::future::pending::<()>().await;
+        }
         let response = http::Response::builder().status(status).header("x-amzn-requestid", "request-id");
-        Ok(response.header("x-aws-ec2-metadata-token-ttl-seconds", "600").body(text.into()).unwrap())
+        Ok(response.header("date", now.strftime("%a, %d %b %Y %T GMT").to_string()).body(text.into()).unwrap())
     }
 }
 
@@ -165,8 +183,21 @@ pub fn granted(operation: &str, key: &str, expiry: &str) -> String {
     xml(operation, &format!("<Credentials>{keys}<Expiration>{expiry}</Expiration></Credentials>"))
 }
 
+pub fn sts_error(code: &str) -> String {
+    format!("<ErrorResponse><Error><Code>{code}</Code></Error></ErrorResponse>")
+}
+
 pub fn role(name: &str) -> String {
     format!("arn:aws:iam::123456789012:role/{name}")
+}
+
+/// The refusal of a signature that is over five minutes from `now`.
+fn misdated(call: &Call, now: Timestamp) -> Option<(u16, String)> {
+    let signed: Timestamp = call.header("x-amz-date").parse().ok()?;
+    (now.duration_since(signed).abs().as_secs() > 300).then(|| match call.header("x-amz-target") {
+        "" => (403, sts_error("SignatureDoesNotMatch")),
+        _ => (400, json!({"__type": "InvalidSignatureException"}).to_string()),
+    })
 }
 
 fn usual(call: &Call) -> Option<String> {
@@ -188,6 +219,11 @@ fn usual(call: &Call) -> Option<String> {
             json!({"roleCredentials": keys}).to_string()
         }
         "/token" => json!({"accessToken": "refreshed", "expiresIn": 3600}).to_string(),
+        "/v1/token" => {
+            let keys = json!({"accessKeyId": "login", "secretAccessKey": "s", "sessionToken": "t"});
+            json!({"accessToken": keys, "tokenType": "aws_sigv4", "expiresIn": 900, "refreshToken": "second"})
+                .to_string()
+        }
         "/container" => machine("container").to_string(),
         "/latest/api/token" => "token".to_owned(),
         "/latest/meta-data/placement/region" => "eu-north-1".to_owned(),

@@ -37,11 +37,11 @@ pub fn home(config: impl AsRef<[u8]>) -> TempDir {
     home
 }
 
-fn variable(home: &TempDir) -> (&str, &str) {
+pub fn variable(home: &TempDir) -> (&str, &str) {
     ("HOME", home.path().to_str().unwrap())
 }
 
-fn profile(name: &str) -> Settings {
+pub fn profile(name: &str) -> Settings {
     Settings { profile: Some(name.to_owned()), ..Settings::default() }
 }
 
@@ -51,6 +51,7 @@ async fn a_chain_of_profiles_works_however_the_file_was_saved() {
         CONFIG.to_owned(),
         format!("\u{feff}{}", CONFIG.replace('\n', "\r\n")),
         CONFIG.replace('\n', "\n\t"),
+        CONFIG.replace(" = ", ": ").replace("\n\n", "\nstray words\n"),
         CONFIG.replace("role_arn", "ROLE_ARN").replace("ap-south-1", "\"ap-south-1\""),
     ] {
         let (mock, home) = (Mock::start().await, home(&text));
@@ -60,6 +61,36 @@ async fn a_chain_of_profiles_works_however_the_file_was_saved() {
         assert_eq!(Vec::from_iter(mock.calls("AssumeRole").iter().map(|call| call.signer().0)), ["base", "hub"]);
         assert_eq!(mock.last("AssumeRole").body["DurationSeconds"], "1800");
     }
+}
+
+#[tokio::test]
+async fn a_name_may_be_quoted_or_hold_anything() {
+    for (name, header) in [
+        ("work", "\"work\""),
+        ("\"work\"", "\"work\""),
+        ("my team", "'my team'"),
+        ("Acme Dev", "Acme Dev"),
+        ("acme=prod", "acme=prod"),
+        ("jürgen", "\tjürgen "),
+    ] {
+        let role = |name| format!("role_arn = arn:aws:iam::123456789012:role/{name}");
+        let (own, top) = (role("own"), role("top"));
+        let config =
+            format!("[profile {header}]\n{own}\nsource_profile = {name}\n[default]\n{top}\nsource_profile = {header}");
+        let (mock, home) = (Mock::start().await, home(config));
+        let keys = format!("\u{feff}[{name}]\r\naws_access_key_id = user\r\naws_secret_access_key = s\r\n");
+        std::fs::write(home.path().join(".aws/credentials"), keys).unwrap();
+        assert_eq!(mock.signer(profile(name), &[variable(&home)]).await, "own", "{name}");
+        assert_eq!(mock.signer(Settings::default(), &[variable(&home), ("AWS_PROFILE", name)]).await, "own");
+        assert_eq!(mock.signer(Settings::default(), &[variable(&home)]).await, "top");
+    }
+}
+
+#[tokio::test]
+async fn profile_default_replaces_default() {
+    let config = format!("[profile default]\naws_access_key_id = prefixed\naws_secret_access_key = s\n{CONFIG}");
+    let (mock, home) = (Mock::start().await, home(config));
+    assert_eq!(mock.signer(Settings::default(), &[variable(&home)]).await, "prefixed");
 }
 
 #[tokio::test]
@@ -131,5 +162,16 @@ async fn no_damaged_file_panics_or_has_its_secret_quoted() {
         std::fs::write(home.path().join(".aws/config"), bytes).unwrap();
         let outcome = mock.connect(profile("work"), &[variable(&home)]).await;
         assert!(outcome.err().is_none_or(|error| !error.to_string().contains("hunter2")));
+    }
+}
+
+#[tokio::test]
+async fn a_key_that_runs_over_two_lines_is_an_error() {
+    let mock = Mock::start().await;
+    for key in ["aws_access_key_id", "aws_session_token"] {
+        let home =
+            home(format!("[profile p]\naws_access_key_id = k\naws_secret_access_key = s\n{key} = hunter2\n  more"));
+        let refusal = mock.refusal(profile("p"), &[variable(&home)]).await;
+        assert!(refusal.contains(key) && !refusal.contains("hunter2"), "{refusal}");
     }
 }

@@ -6,9 +6,10 @@ use cloud_control::{Endpoints, Role, Settings, WebIdentity};
 use lifecycle::{Api, Cloud, Kind};
 use serde_json::json;
 
-use crate::mock::{KEYS, Mock, granted, read, role};
+use crate::mock::{KEYS, Mock, granted, read, role, sts_error};
+use crate::shared_files::{home, profile, variable};
 
-fn assuming(names: &[&str]) -> Settings {
+pub fn assuming(names: &[&str]) -> Settings {
     let roles = names.iter().map(|name| Role { role_arn: role(name), ..Role::default() }).collect();
     Settings { roles, ..Settings::default() }
 }
@@ -59,7 +60,7 @@ async fn each_role_of_a_chain_is_assumed_once_from_the_one_before() {
 #[tokio::test]
 async fn a_refused_role_is_named_and_not_asked_for_by_every_resource() {
     let mock = Mock::start().await;
-    mock.answer("AssumeRole", 403, "<ErrorResponse><Error><Code>AccessDenied</Code></Error></ErrorResponse>");
+    mock.answer("AssumeRole", 403, sts_error("AccessDenied"));
     let session = mock.connect(assuming(&["locked"]), &KEYS).await.unwrap();
     for _ in 0..3 {
         let failure = read(&session).await.unwrap_err();
@@ -104,6 +105,23 @@ async fn a_web_identity_beats_the_environment_and_can_assume_a_role() {
     let web_identity = Some(WebIdentity { role: first, token: Some("a.b.c".into()), token_file: None });
     assert_eq!(mock.signer(Settings { web_identity, ..assuming(&["deploy"]) }, &KEYS).await, "deploy");
     assert_eq!([mock.last("AssumeRoleWithWebIdentity").signer().0, mock.last("AssumeRole").signer().0], ["", "ci"]);
+}
+
+#[tokio::test]
+async fn a_token_that_sts_calls_invalid_is_offered_again_a_few_times() {
+    let (mock, arn) = (Mock::start().await, role("ci"));
+    let home = home(format!("[profile ci]\nrole_arn = {arn}\nweb_identity_token_file = ~/token"));
+    std::fs::write(home.path().join("token"), "a.b.c").unwrap();
+    let refuse = || mock.answer("AssumeRoleWithWebIdentity", 400, sts_error("InvalidIdentityToken"));
+    let role = Role { role_arn: arn.clone(), ..Role::default() };
+    let web_identity = Some(WebIdentity { role, token: Some("a.b.c".into()), token_file: None });
+    let variables = [variable(&home), ("AWS_WEB_IDENTITY_TOKEN_FILE", "~/token"), ("AWS_ROLE_ARN", &arn)];
+    for settings in [Settings { web_identity, ..Settings::default() }, Settings::default(), profile("ci")] {
+        refuse();
+        assert_eq!(mock.signer(settings, &variables).await, "ci");
+    }
+    (0..6).for_each(|_| refuse());
+    assert!(mock.refusal(Settings::default(), &variables).await.contains("role/ci could not be assumed"));
 }
 
 #[tokio::test]
