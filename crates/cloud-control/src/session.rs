@@ -145,7 +145,9 @@ impl Session {
     fn limiter(&self, region: &str, api: Api) -> Result<Arc<Limiter>, CloudError> {
         let regional = self.regional(region)?;
         let mut limiters = regional.limiters.lock().unwrap_or_else(PoisonError::into_inner);
-        Ok(Arc::clone(limiters.entry(api).or_default()))
+        let is_capped = api == Api::GetResourceRequestStatus && !self.sandbox;
+        let make = || Arc::new(if is_capped { Limiter::for_polls() } else { Limiter::default() });
+        Ok(Arc::clone(limiters.entry(api).or_insert_with(make)))
     }
 
     fn regional(&self, region: &str) -> Result<Arc<Regional>, CloudError> {

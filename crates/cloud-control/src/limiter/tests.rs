@@ -15,6 +15,9 @@ struct Service {
     latency: Duration,
     bucket: RefCell<(f64, Instant)>,
     refused: Cell<u32>,
+    /// The share of calls that are refused because of others' traffic.
+    foreign_share: f64,
+    random: RefCell<fastrand::Rng>,
 }
 
 impl Service {
@@ -26,7 +29,13 @@ impl Service {
             latency: Duration::from_millis(latency_ms),
             bucket: RefCell::new((rate * depth, Instant::now())),
             refused: Cell::new(0),
+            foreign_share: 0.0,
+            random: fastrand::Rng::with_seed(0).into(),
         }
+    }
+
+    fn shared(self, foreign_share: f64, seed: u64) -> Self {
+        Self { foreign_share, random: fastrand::Rng::with_seed(seed).into(), ..self }
     }
 
     fn take_token(&self) -> bool {
@@ -43,7 +52,7 @@ impl Service {
             self.limiter.admit().await;
             let sent = Instant::now();
             sleep(Duration::from_millis(10)).await;
-            if self.take_token() {
+            if self.random.borrow_mut().f64() >= self.foreign_share && self.take_token() {
                 sleep(self.latency).await;
                 return self.limiter.accepted(sent);
             }
@@ -100,4 +109,34 @@ async fn a_lower_limit_is_followed_and_a_lifted_one_forgotten() {
     let (seconds, _) = service.run(1000, 50).await;
     assert!(seconds < 10.0, "{seconds} s");
     assert!(service.limiter.state().pace.is_none());
+}
+
+#[tokio::test(start_paused = true)]
+async fn refusals_that_others_cause_do_not_slow_us_for_long() {
+    for (share, most_seconds) in [(0.02, 1.5), (0.1, 4.0), (0.3, 20.0), (0.5, 40.0)] {
+        for seed in 0..20 {
+            let (seconds, _) = Service::new(1e6, 1.0, 10).shared(share, seed).run(300, 10).await;
+            assert!(seconds < most_seconds, "{seconds} s with {share} refused, seed {seed}");
+        }
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_limit_is_found_among_refusals_that_others_cause() {
+    for seed in 0..20 {
+        let (seconds, refused) = Service::new(25.0, 1.0, 10).shared(0.1, seed).run(1000, 50).await;
+        assert!(seconds < 39.0 * 1.4 && refused < 0.5, "{seconds} s, {refused} refused, seed {seed}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn polls_stay_under_25_in_any_second() {
+    let (limiter, mut times) = (Limiter::for_polls(), Vec::new());
+    for poll in 0..200 {
+        sleep(Duration::from_secs(if poll % 50 == 0 { 5 } else { 0 })).await;
+        limiter.admit().await;
+        times.push(Instant::now());
+    }
+    let in_a_second = |start: &Instant| times.iter().filter(|time| (*start..=*start + SECOND).contains(time)).count();
+    assert_eq!(times.iter().map(in_a_second).max(), Some(23));
 }
