@@ -27,6 +27,8 @@ use crate::clients::Clients;
 const MARGIN: Duration = Duration::from_secs(300);
 /// A source that has just failed is not asked again by each of a thousand resources.
 const QUIET: Duration = Duration::from_secs(10);
+/// A tool that rotates keys during a run may leave their file empty for this long.
+const REWRITTEN_WITHIN: Duration = Duration::from_secs(1);
 
 /// The current credentials. Clones share them.
 #[derive(Clone)]
@@ -102,7 +104,12 @@ impl Keys {
     /// Someone may put another account's keys in a profile during a run, which must not go on in that account.
     async fn fetch(&self) -> Result<Credentials, CloudError> {
         let Keeper { source, clients, account, .. } = &*self.0;
-        let keys = source.fetch(clients).await?;
+        let mut keys = source.fetch(clients).await;
+        if keys.is_err() && account.get().is_some() {
+            tokio::time::sleep(REWRITTEN_WITHIN).await;
+            keys = source.fetch(clients).await;
+        }
+        let keys = keys?;
         if let Some(account) = account.get().filter(|_| source.is_rotated(&keys)) {
             let other = clients.caller_identity(keys.clone()).await?.account;
             if other != *account {

@@ -69,7 +69,10 @@ async fn refresh(mut cache: TokenCache, clients: &Clients) -> Result<TokenCache,
     let answer = clients.call("CreateOAuth2Token", region, send).await.map_err(|error| error.to_string())?;
     let answer = answer.token_output.ok_or("the answer holds no token")?;
     let keys = answer.access_token.filter(|keys| !keys.access_key_id.is_empty()).ok_or("the answer holds no keys")?;
-    cache.json["refreshToken"] = answer.refresh_token.into();
+    // The SDK gives an empty token where the answer has none.
+    if !answer.refresh_token.is_empty() {
+        cache.json["refreshToken"] = answer.refresh_token.into();
+    }
     cache.json["accessToken"]["accessKeyId"] = keys.access_key_id.into();
     cache.json["accessToken"]["secretAccessKey"] = keys.secret_access_key.into();
     cache.json["accessToken"]["sessionToken"] = keys.session_token.into();

@@ -49,7 +49,7 @@ impl Section {
         let (content, indent) = (without_comment(line.trim()), line.len() - line.trim_start().len());
         let above = parent.as_ref().filter(|parent| indent > parent.indent).map(|parent| &parent.key);
         let Some((key, value)) = assignment(content) else {
-            if SIGN_IN_KEYS.iter().any(|start| content.starts_with(start)) {
+            if SIGN_IN_KEYS.iter().any(|start| content.to_ascii_lowercase().starts_with(start)) {
                 self.broken_line.get_or_insert(number);
             } else if let Some(value) = above.and_then(|key| self.values.get_mut(key)).filter(|value| !value.is_empty())
             {
