@@ -43,6 +43,14 @@ pub fn table() -> &'static BTreeMap<String, Row> {
     &TABLE
 }
 
+/// The arguments in a source's state that steer its delete, such as `force_destroy = true`. None of them works here.
+pub fn delete_arguments(stored: &Json) -> Vec<&'static str> {
+    static IDLE_VALUES: LazyLock<BTreeMap<String, Vec<Json>>> =
+        LazyLock::new(|| toml::from_str(include_str!("../data/on_delete.toml")).expect("the table is tested"));
+    let asks = |value: &Json, idle: &[Json]| !value.is_null() && value != "" && !idle.contains(value);
+    IDLE_VALUES.iter().filter(|(name, idle)| asks(&stored[*name], idle)).map(|(name, _)| name.as_str()).collect()
+}
+
 /// What a source's state says of its resource.
 #[derive(Debug, Default)]
 pub struct Moved<'s> {

@@ -2,9 +2,9 @@
 
 use aws_compat::moves::{self, Moved};
 use cfn_model::identifier::is_region;
-use cfn_model::{Arn, Catalog, Model};
-use engine::{Ledger, Origin, TagPolicy};
-use tf_core::{Diagnostic, Value};
+use cfn_model::{Arn, Catalog, Json, Model};
+use engine::{Ledger, Origin, TagPolicy, list};
+use tf_core::{Diagnostic, Path, Value};
 use tf_plugin::{Answer, Instance, MoveRequest, Outcome};
 
 use crate::resource::open_ledger;
@@ -25,6 +25,7 @@ pub(crate) fn move_state(
     }
     let moved = moves::carry(catalog, source, stored, model)?;
     diagnostics.extend(default_tags_warning(model, &moved, policy));
+    diagnostics.extend(delete_arguments_warning(source, stored));
     diagnostics.extend(moved.note.map(|note| Diagnostic::warning("An update follows the move", note)));
 
     let (mut state, arn) = (moved.state, moved.arn.and_then(Arn::parse));
@@ -39,6 +40,17 @@ pub(crate) fn move_state(
     (ledger.account, ledger.sandbox) =
         (accounts.into_iter().flatten().find(is_account).map(Into::into), before.sandbox);
     Ok(Answer::new(Instance { state, private: ledger.encode(), ..Instance::default() }, diagnostics))
+}
+
+fn delete_arguments_warning(source: &str, stored: &Json) -> Option<Diagnostic> {
+    let paths: Vec<_> = moves::delete_arguments(stored).into_iter().map(Path::of).collect();
+    let detail = format!(
+        "This {source} has {}, by which hashicorp/aws steers its delete. Cloud Control gives a delete only the identifier, \
+         so from now on it takes the service's own course: nothing is skipped, emptied or kept as you asked. Do that \
+         yourself before a destroy, and guard the resource with `prevent_destroy` if it must stay.",
+        list(&paths)
+    );
+    (!paths.is_empty()).then(|| Diagnostic::warning("Arguments of the delete do not move", detail))
 }
 
 fn default_tags_warning(model: &Model, moved: &Moved<'_>, policy: Option<&TagPolicy>) -> Option<Diagnostic> {

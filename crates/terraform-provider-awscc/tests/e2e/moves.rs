@@ -108,6 +108,17 @@ fn every_type_in_the_table_moves_with_no_write() {
 }
 
 #[test]
+fn a_move_warns_of_the_arguments_that_steered_the_delete() {
+    let workspace = workspace();
+    let id = workspace.cloud().put(REGION, "AWS::S3::Bucket", json!({ "BucketName": "logs" })).expect("it is stored");
+    workspace.write(&moving("aws_s3_bucket", "awscc_s3_bucket", ""));
+    restore(&workspace, "aws_s3_bucket", json!({ "id": id, "bucket": id, "force_destroy": false }));
+    workspace.ok(&["plan"]).never_says("force_destroy");
+    restore(&workspace, "aws_s3_bucket", json!({ "id": id, "bucket": id, "force_destroy": true }));
+    workspace.ok(&["plan"]).says("has `force_destroy`, by which hashicorp/aws steers its delete");
+}
+
+#[test]
 fn the_generic_resource_brings_its_write_only_values_and_its_region() {
     let (workspace, type_name) = (workspace(), "AWS::SecretsManager::Secret");
     let desired = json!({ "Name": "database", "SecretString": "hunter2" });
