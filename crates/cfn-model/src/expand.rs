@@ -104,7 +104,8 @@ impl<'a> Expander<'a> {
             // An element shares its collection's path, but not its shape.
             said.shape = said.shape.filter(|shape| *shape == Shape::Bool);
         }
-        let (declared, transforms) = source.declared.get(&self.path.join("/")).cloned().unwrap_or_default();
+        let path = self.path.join("/");
+        let (declared, transforms) = source.declared.get(&path).cloned().unwrap_or_default();
         let traits = Traits {
             read_only: said.read_only.unwrap_or(parent.read_only || declared.read_only),
             write_only: said.write_only.unwrap_or(parent.write_only || declared.write_only),
@@ -112,6 +113,10 @@ impl<'a> Expander<'a> {
             conditionally_create_only: parent.conditionally_create_only || declared.conditionally_create_only,
             sent_on_change: said.sent_on_change.unwrap_or(parent.sent_on_change),
             sent_always: said.sent_always.unwrap_or(parent.sent_always),
+            sent_again_harms: said.sent_again_harms.unwrap_or(false),
+            origin: said.origin.unwrap_or(parent.origin),
+            irremovable: said.removable == Some(false),
+            replaces: said.replaces.unwrap_or(false),
             any_answer: said.any_answer.unwrap_or(false),
             identifies: declared.identifies,
             still_accepted: said.still_accepted.unwrap_or(parent.still_accepted),
@@ -126,7 +131,7 @@ impl<'a> Expander<'a> {
         // A transform on an array's path is written for the whole array.
         if position != Position::Element {
             node.traits.bag = node.item().is_some() && is_bag(&flat, &said, &node.kind);
-            node.habits = habits(&said);
+            node.habits = Habits::of(&said, &source.overrides, &path);
             node.transforms = if said.declared_transform == Some(false) { Vec::new() } else { transforms };
             let property = self.path.last().map_or("", String::as_str);
             node.transforms.extend(said.transform.iter().flat_map(|text| Transform::alternatives(text, property)));
@@ -134,7 +139,7 @@ impl<'a> Expander<'a> {
         self.classify(&mut node, &said, position);
         node.summarise();
         if matches!(node.kind, Kind::Json(_)) {
-            let beneath = self.path.join("/") + "/";
+            let beneath = path + "/";
             node.traits.holds_write_only |=
                 source.declared.iter().any(|(path, (traits, _))| traits.write_only && path.starts_with(&beneath));
         }
@@ -312,16 +317,6 @@ fn takes_defaults_when_empty(node: &Node) -> bool {
     let says_something = |default: &Json| default != "" && default.as_array().is_none_or(|list| !list.is_empty());
     settable().any(|field| field.node.default.as_ref().is_some_and(says_something))
         && settable().all(|field| !field.required || field.node.default.is_some())
-}
-
-fn habits(said: &Override) -> Option<Box<Habits>> {
-    let habits = Habits {
-        default: said.default.clone(),
-        reset: said.reset.clone(),
-        drop_when: said.drop_when.clone(),
-        changes_with: said.changes_with.clone(),
-    };
-    (habits != Habits::default()).then(|| Box::new(habits))
 }
 
 fn rules(flat: &Flat<'_>, kind: &Kind) -> Rules {

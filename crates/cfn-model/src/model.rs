@@ -4,13 +4,16 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
+use serde::Deserialize;
+
 use crate::document::{self, DocumentError, steps, strings};
 use crate::expand::Source;
 use crate::overrides::Override;
 use crate::{Field, Json, Kind, Node, Overrides, Tagging, Traits, TypeName, naming};
 
 /// What Cloud Control can do with a resource.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
+#[serde(rename_all = "lowercase")]
 #[expect(missing_docs, reason = "the names say it")]
 pub enum Operation {
     Create,
@@ -83,8 +86,10 @@ pub struct Model {
     pub is_global: bool,
     /// The identity names the region.
     pub identity_has_region: bool,
-    /// Resources of this type must be created one at a time.
+    /// Resources of this type must be created and deleted one at a time.
     pub is_serial: bool,
+    /// The data that is lost with a resource, such as "its objects".
+    pub holds_data: Option<String>,
     pub(crate) handlers: [Option<Handler>; 5],
 }
 
@@ -119,6 +124,7 @@ impl Model {
             is_global: said.global.unwrap_or(false),
             identity_has_region: said.identity_has_region.unwrap_or(said.global != Some(true)),
             is_serial: said.serial.unwrap_or(false),
+            holds_data: said.holds_data.clone(),
             type_name,
             name,
             root,
@@ -142,6 +148,18 @@ impl Model {
     /// Whether a part of the identifier is a secret, as an AppSync API key is its own id.
     pub fn has_secret_identifier(&self) -> bool {
         self.identifier.iter().filter_map(|part| part.node(&self.root)).any(|node| node.traits.secret)
+    }
+
+    /// The arguments that every update requires and none can carry: no read returns them, and no patch may name them.
+    pub fn bars_to_updates(&self) -> impl Iterator<Item = &Field> {
+        let is_bar = |field: &&Field| field.required && field.node.traits.create_only && field.node.traits.write_only;
+        self.root.fields().iter().filter(is_bar)
+    }
+
+    /// What any advice to replace a resource must add: a sentence with a space before it, or nothing.
+    pub fn caution_on_replacing(&self) -> String {
+        let caution = |data| format!(" Replacing this resource deletes {data}, so save what you need first.");
+        self.holds_data.as_ref().map(caution).unwrap_or_default()
     }
 
     /// The form of an import id, such as `name|id|scope`.

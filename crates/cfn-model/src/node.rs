@@ -1,11 +1,10 @@
 //! The tree that describes a type's values.
 
-use std::collections::BTreeMap;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use crate::expand::Deferred;
 use crate::pattern::Pattern;
-use crate::{Json, Transform};
+use crate::{Habits, Json, Transform};
 
 /// One place in a resource: its shape, and all that the schema and the overrides say of it.
 #[derive(Debug)]
@@ -21,19 +20,6 @@ pub struct Node {
     /// The ways in which the service declares that it respells a value.
     pub transforms: Vec<Transform>,
     pub(crate) habits: Option<Box<Habits>>,
-}
-
-/// What the overrides say of how the service treats a value in an update. Few nodes have any.
-#[derive(Debug, Default, PartialEq)]
-pub struct Habits {
-    /// What the service fills in where nothing is sent.
-    pub default: Option<Json>,
-    /// What an update sends in place of a removal, which the service would ignore or refuse.
-    pub reset: Option<Json>,
-    /// Sibling properties, each with the values beside which the service refuses this one.
-    pub drop_when: BTreeMap<String, Vec<Json>>,
-    /// The top-level properties whose change gives this read-only one another value.
-    pub changes_with: Vec<String>,
 }
 
 /// A node's shape in Terraform.
@@ -70,6 +56,14 @@ pub struct Traits {
     pub conditionally_create_only: bool,
     /// A write-only value that other updates must not send again.
     pub sent_on_change: bool,
+    /// Every update needs this write-only value, and sending it again can do harm, such as a deployment.
+    pub sent_again_harms: bool,
+    /// A write-only value that says what the resource was made from, such as a snapshot.
+    pub origin: bool,
+    /// No update can remove the value.
+    pub irremovable: bool,
+    /// A change replaces the resource, though the schema does not call the value create-only.
+    pub replaces: bool,
     /// Every update sends the configured value, since a read returns what the service made of it.
     pub sent_always: bool,
     /// Whatever the service answers to a write here is its spelling of that write.
@@ -113,7 +107,7 @@ pub struct Rules {
     pub min: Option<f64>,
     /// The greatest number, length or count.
     pub max: Option<f64>,
-    /// Keys of a map that a read adds and a write refuses.
+    /// Keys of a map, or of a list's elements, that a read adds and a write refuses.
     pub refused_keys: Vec<String>,
 }
 
@@ -247,8 +241,7 @@ impl Node {
 
     /// What the overrides say of updates.
     pub fn habits(&self) -> &Habits {
-        static NONE: Habits =
-            Habits { default: None, reset: None, drop_when: BTreeMap::new(), changes_with: Vec::new() };
+        static NONE: LazyLock<Habits> = LazyLock::new(Habits::default);
         self.habits.as_deref().unwrap_or(&NONE)
     }
 

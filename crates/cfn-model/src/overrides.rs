@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use crate::document::steps;
 use crate::services::{self, Service};
-use crate::{Json, TypeName};
+use crate::{Condition, Json, Operation, Retry, TypeName};
 
 /// Why an overrides file cannot be used.
 #[derive(Debug, thiserror::Error)]
@@ -16,8 +16,10 @@ pub enum OverridesError {
     #[error("{0}")]
     Syntax(#[from] toml::de::Error),
     /// An entry cannot mean what it says.
-    #[error("override number {number}: {problem}")]
+    #[error("{table} number {number}: {problem}")]
     Entry {
+        /// `override` or `retry`.
+        table: &'static str,
         /// The entry's place in the file, from 1.
         number: usize,
         /// What is wrong with it.
@@ -72,9 +74,15 @@ pub(crate) struct Override {
     pub sent_always: Option<bool>,
     pub any_answer: Option<bool>,
     pub delete_only: Option<bool>,
-    pub default: Option<Json>,
-    pub reset: Option<Json>,
-    pub drop_when: BTreeMap<String, Vec<Json>>,
+    pub sent_with: Vec<String>,
+    pub sent_again_harms: Option<bool>,
+    pub origin: Option<bool>,
+    pub removable: Option<bool>,
+    pub replaces: Option<bool>,
+    pub in_place: Vec<[String; 2]>,
+    pub protects: Vec<Json>,
+    pub drop_always: Option<bool>,
+    pub drop_when: BTreeMap<String, Condition>,
     pub changes_with: Vec<String>,
     pub send_default: Option<bool>,
     pub secret: Option<bool>,
@@ -97,6 +105,9 @@ pub(crate) struct Override {
     pub global: Option<bool>,
     pub identity_has_region: Option<bool>,
     pub serial: Option<bool>,
+    pub holds_data: Option<String>,
+    pub defaults: BTreeMap<String, Json>,
+    pub resets: BTreeMap<String, Json>,
     pub tags: Option<String>,
     pub tag_template: BTreeMap<String, Scalar>,
 }
@@ -120,7 +131,11 @@ impl Override {
         }
         take!(name shape required read_only write_only create_only sent_on_change send_default secret volatile arn);
         take!(still_accepted marker choice ordered bag key transform refuses_twins plural identity identity_has_region global serial tags);
-        take!(sent_always any_answer delete_only default reset declared_transform);
+        take!(sent_always any_answer delete_only declared_transform);
+        take!(sent_again_harms origin removable replaces drop_always holds_data);
+        self.sent_with.extend_from_slice(&later.sent_with);
+        self.in_place.extend_from_slice(&later.in_place);
+        self.protects.extend_from_slice(&later.protects);
         self.drop_when.extend(later.drop_when.clone());
         self.changes_with.extend_from_slice(&later.changes_with);
         self.alternatives.extend_from_slice(&later.alternatives);
@@ -139,6 +154,12 @@ impl Override {
             Some("`types` must name at least one type, such as \"AWS::SQS::Queue\"")
         } else if self.reason.trim().is_empty() {
             Some("`reason` must say why it is needed")
+        } else if !(self.paths.is_empty() || (self.defaults.is_empty() && self.resets.is_empty())) {
+            Some("`defaults` and `resets` name their own paths, so their entry takes no `paths`")
+        } else if self.drop_when.iter().any(|(path, test)| *test == Condition::Changed && !path.starts_with('/')) {
+            Some("in `drop_when`, \"changed\" needs a path from the top of the resource, such as \"/VolumeType\"")
+        } else if self.paths.is_empty() && (self.drop_always.is_some() || !self.drop_when.is_empty()) {
+            Some("`drop_always` and `drop_when` need `paths`, such as [\"Iops\"]")
         } else if !self.name.iter().chain(&self.plural).all(is_name) {
             Some("a name holds only lower-case letters, digits and underscores")
         } else {
@@ -147,17 +168,20 @@ impl Override {
     }
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 struct File {
-    #[serde(default, rename = "override")]
+    #[serde(rename = "override")]
     entries: Vec<Arc<Override>>,
+    #[serde(rename = "retry")]
+    retries: Vec<Retry>,
 }
 
 /// The built-in overrides, and a project's own after them.
 #[derive(Clone, Debug, Default)]
 pub struct Overrides {
     pub(crate) project: Vec<Arc<Override>>,
+    pub(crate) retries: Arc<[Retry]>,
 }
 
 impl Overrides {
@@ -168,9 +192,18 @@ impl Overrides {
 
     /// The built-in overrides, extended by a project's file.
     pub fn extended(text: &str) -> Result<Self, OverridesError> {
-        let File { entries } = toml::from_str(text)?;
-        check_form(&entries)?;
-        Ok(Self { project: entries })
+        let File { entries, retries } = toml::from_str(text)?;
+        check_form(&entries, &retries)?;
+        Ok(Self { project: entries, retries: retries.into() })
+    }
+
+    /// The entry that says that a failure with this message passes. Of a project's own, the last one counts; of the
+    /// built-in ones, the most patient. Any service's may match, so this parses every service's file.
+    pub fn retry(&self, type_name: &TypeName, operation: Operation, message: &str) -> Option<&Retry> {
+        let message = message.to_lowercase();
+        let matches = |retry: &&Retry| retry.matches(type_name, operation, &message);
+        let builtin = || Service::all().flat_map(|service| &service.retries).filter(matches);
+        self.retries.iter().rfind(matches).or_else(|| builtin().max_by_key(|retry| retry.patience()))
     }
 
     /// Whether the project's file speaks of the type.
@@ -185,9 +218,10 @@ impl Overrides {
 }
 
 /// Refuses an entry that could mean nothing in any catalog.
-pub(crate) fn check_form(entries: &[Arc<Override>]) -> Result<(), OverridesError> {
-    match entries.iter().enumerate().find_map(|(index, entry)| Some((index + 1, entry.problem()?))) {
-        Some((number, problem)) => Err(OverridesError::Entry { number, problem: problem.into() }),
-        None => Ok(()),
-    }
+pub(crate) fn check_form(entries: &[Arc<Override>], retries: &[Retry]) -> Result<(), OverridesError> {
+    let overrides = entries.iter().map(|entry| ("override", entry.problem())).zip(1..);
+    let retries = retries.iter().map(|retry| ("retry", retry.problem())).zip(1..);
+    overrides.chain(retries).try_for_each(|((table, problem), number)| {
+        problem.map_or(Ok(()), |problem| Err(OverridesError::Entry { table, number, problem: problem.into() }))
+    })
 }

@@ -1,62 +1,111 @@
 //! Messages of failures that pass, so that the request is worth submitting again.
 
+use std::time::Duration;
+
 use serde::Deserialize;
 
-use crate::TypeName;
-use crate::services::{Service, names_type};
+use crate::services::names_type;
+use crate::{Operation, TypeName};
 
-/// A `[[retry]]` entry of a service's file. `docs/overrides.md` describes each key.
+/// A `[[retry]]` entry. `docs/overrides.md` describes each key.
 #[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(default, deny_unknown_fields)]
 pub struct Retry {
     /// The types for which it holds. With none, it holds for every type of every service.
-    #[serde(default)]
     pub(crate) types: Vec<String>,
     /// Each must occur in the message, in any letter case.
-    pub(crate) fragments: Vec<String>,
+    fragments: Vec<String>,
+    /// None may occur in it.
+    unless: Vec<String>,
+    on: Vec<Operation>,
+    minutes: u16,
     /// Why the failure passes.
     pub reason: String,
     /// Where the fact comes from.
     pub source: String,
 }
 
+impl Default for Retry {
+    /// Two minutes are enough for IAM to spread a new role or policy, which is what most entries wait for.
+    fn default() -> Self {
+        let (types, fragments, unless, reason, source) = Default::default();
+        Self { types, fragments, unless, on: vec![Operation::Create, Operation::Update], minutes: 2, reason, source }
+    }
+}
+
 impl Retry {
-    /// The entry that a failure's message matches. Any service's may, so this parses every service's file.
-    pub fn find(type_name: &TypeName, message: &str) -> Option<&'static Self> {
-        Service::all().flat_map(|service| &service.retries).find(|retry| retry.matches(type_name, message))
+    /// How long the failure may take to pass.
+    pub fn patience(&self) -> Duration {
+        Duration::from_secs(60 * u64::from(self.minutes))
     }
 
-    fn matches(&self, type_name: &TypeName, message: &str) -> bool {
-        let message = message.to_lowercase();
-        (self.types.is_empty() || self.types.iter().any(|pattern| names_type(pattern, type_name)))
+    /// `message` is in lower case.
+    pub(crate) fn matches(&self, type_name: &TypeName, operation: Operation, message: &str) -> bool {
+        self.on.contains(&operation)
+            && (self.types.is_empty() || self.types.iter().any(|pattern| names_type(pattern, type_name)))
             && self.fragments.iter().all(|fragment| message.contains(&fragment.to_lowercase()))
+            && !self.unless.iter().any(|fragment| message.contains(&fragment.to_lowercase()))
+    }
+
+    pub(crate) fn problem(&self) -> Option<&'static str> {
+        if self.fragments.iter().all(|fragment| fragment.trim().is_empty()) {
+            Some("`fragments` must hold a piece of the message, or every failure would be retried")
+        } else if self.on.is_empty() {
+            Some("`on` must name at least one of \"create\", \"update\", \"delete\" and \"read\"")
+        } else if self.reason.trim().is_empty() {
+            Some("`reason` must say why the failure passes")
+        } else {
+            None
+        }
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Overrides;
 
-    fn named(text: &str) -> TypeName {
-        TypeName::parse(text).unwrap()
+    fn minutes(overrides: &Overrides, type_name: &str, operation: Operation, message: &str) -> Option<u16> {
+        overrides.retry(&TypeName::parse(type_name).unwrap(), operation, message).map(|retry| retry.minutes)
     }
 
     #[test]
-    fn a_message_holds_for_every_type_unless_its_entry_names_some() {
-        let message = "The role defined for the function cannot be assumed by Lambda.";
-        assert!(Retry::find(&named("Acme::Shop::Widget"), message).is_some());
-
-        let text = "types = ['AWS::SQS::*']\nfragments = ['Not', 'yet']\nreason = 'r'\nsource = 's'";
-        let retry: Retry = toml::from_str(text).unwrap();
-        assert!(retry.matches(&named("AWS::SQS::Queue"), "not there YET"));
-        assert!(!retry.matches(&named("AWS::SQS::Queue"), "not there"));
-        assert!(!retry.matches(&named("AWS::SNS::Topic"), "not there yet"));
+    fn an_entry_holds_for_its_types_and_operations() {
+        let text = "[[retry]]\ntypes = ['AWS::SQS::*']\nfragments = ['Not', 'ripe']\non = ['delete']\nreason = 'r'";
+        let overrides = Overrides::extended(text).unwrap();
+        assert_eq!(minutes(&overrides, "AWS::SQS::Queue", Operation::Delete, "not yet RIPE"), Some(2));
+        assert_eq!(minutes(&overrides, "AWS::SQS::Queue", Operation::Delete, "not yet"), None);
+        assert_eq!(minutes(&overrides, "AWS::SQS::Queue", Operation::Create, "not yet ripe"), None);
+        assert_eq!(minutes(&overrides, "AWS::SNS::Topic", Operation::Delete, "not yet ripe"), None);
     }
 
+    /// Each line has whether the failure passes, the operation, the type, and a message in the service's style.
     #[test]
-    fn no_entry_matches_every_message() {
-        for retry in Service::all().flat_map(|service| &service.retries) {
-            assert!(retry.fragments.iter().any(|fragment| !fragment.trim().is_empty()), "{}", retry.reason);
+    fn passing_faults_are_retried_and_lasting_ones_are_not() {
+        for line in include_str!("../tests/messages.tsv").lines() {
+            let [passes, operation, type_name, message] = line.split('\t').collect::<Vec<_>>()[..] else {
+                panic!("{line}")
+            };
+            let operation = serde_json::from_value(operation.into()).unwrap();
+            assert_eq!(
+                minutes(&Overrides::builtin(), type_name, operation, message).is_some(),
+                passes == "yes",
+                "{line}"
+            );
         }
+    }
+
+    #[test]
+    fn a_project_overrules_a_built_in_entry() {
+        let message = "The role defined for the function cannot be assumed by Lambda.";
+        let impatient = Overrides::extended("[[retry]]\nfragments = ['assumed']\nminutes = 0\nreason = 'r'").unwrap();
+        assert_eq!(minutes(&Overrides::builtin(), "Acme::Shop::Widget", Operation::Create, message), Some(2));
+        assert_eq!(minutes(&impatient, "Acme::Shop::Widget", Operation::Create, message), Some(0));
+    }
+
+    #[test]
+    fn an_entry_that_matches_every_message_is_refused() {
+        let error = Overrides::extended("[[retry]]\nfragments = [' ']\nreason = 'r'").unwrap_err();
+        assert!(error.to_string().starts_with("retry number 1: `fragments`"), "{error}");
     }
 }

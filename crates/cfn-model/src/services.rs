@@ -93,8 +93,8 @@ mod tests {
     #[test]
     fn every_override_is_well_formed_and_matches_something() {
         let catalog = Catalog::builtin();
-        for (name, Service { overrides, .. }) in files() {
-            let verdict = overrides::check_form(overrides).and_then(|()| catalog.check_entries(overrides));
+        for (name, Service { overrides, retries, .. }) in files() {
+            let verdict = overrides::check_form(overrides, retries).and_then(|()| catalog.check_entries(overrides));
             verdict.unwrap_or_else(|error| panic!("{name}.toml: {error}"));
         }
     }

@@ -178,7 +178,7 @@ impl<'a> Entry<'a> {
         Self {
             replacement: match () {
                 () if traits.create_only => Replacement::Always,
-                () if traits.conditionally_create_only => Replacement::Sometimes,
+                () if traits.conditionally_create_only || traits.replaces => Replacement::Sometimes,
                 () if traits.holds_create_only => Replacement::Partly,
                 () => Replacement::Never,
             },

@@ -4,8 +4,8 @@ use cfn_model::{Field, Kind, Model};
 use tf_core::{Path, Step, Value};
 
 use crate::align::pairing::{Fit, Pair, Source, leaves, pair};
-use crate::align::{Against, Aligned};
-use crate::changes::{Action, Change, Changes, Omitted};
+use crate::align::{Against, Aligned, Place};
+use crate::changes::{Action, Change, Changes, Omitted, Sending};
 use crate::plan::Existing;
 use crate::reconcile::{Reading, reconcile};
 use crate::{Config, Planned, wo_arguments};
@@ -42,7 +42,7 @@ impl<'a> Apply<'a> {
         let Existing { model, ledger, prior, .. } = self.resource;
         let resource = Aligned::resource(model, &self.wanted, &self.held, &ledger.root);
         let root = match prior.is_null() {
-            true => Change { aligned: resource, action: Action::Set, parts: Vec::new() },
+            true => Change::whole(&resource, Action::Set),
             false => Changes::new(resource, ledger, Omitted::Goes).root,
         };
         Write { apply: self, model, root }
@@ -60,6 +60,34 @@ impl Write<'_> {
     /// Whether the service must be asked for anything. If not, only state changes.
     pub fn is_needed(&self) -> bool {
         self.root.writes()
+    }
+
+    /// Whether any change is left to send, once removals are withheld.
+    pub fn sends_something(&self) -> bool {
+        fn sends(change: &Change<'_>) -> bool {
+            let is_whole = change.action != Action::Edit;
+            change.writes() && change.sending != Sending::Withheld && (is_whole || change.parts.iter().any(sends))
+        }
+        sends(&self.root)
+    }
+
+    /// Keeps the values of those deleted arguments that pass the test, after the service has refused to remove them.
+    /// Gives their paths. Plans pass over such a value from then on, with a warning.
+    pub fn withhold_removals(&mut self, test: &dyn Fn(&Path) -> bool) -> Vec<Path> {
+        fn descend<'a>(parent: &Place<'a, '_>, change: &mut Change<'a>, test: &dyn Fn(&Path) -> bool) -> Vec<Path> {
+            let of_part = |part: &mut Change<'a>| {
+                let place = parent.enter(part.aligned);
+                if !place.ours.is_null() {
+                    return descend(&place, part, test);
+                }
+                // The patch has no write-only value to keep, and a union has no room for its old branch.
+                let can_be_kept = !place.is_item() && !place.node.traits.write_only && part.action != Action::Displace;
+                let withheld = Some(place.path()).filter(|path| can_be_kept && test(path));
+                withheld.inspect(|_| part.set_sending(Sending::Withheld)).into_iter().collect()
+            };
+            change.parts.iter_mut().filter(|part| part.writes()).flat_map(of_part).collect()
+        }
+        descend(&Place::root(self.root.aligned), &mut self.root, test)
     }
 }
 

@@ -6,7 +6,7 @@
 //! | [`is_unsent`]: a write leaves the member out | where the schema forbids it | yes | no |
 //! | [`is_void`]: a write leaves the item out | no | only the object | no |
 
-use cfn_model::{Field, Kind, Node};
+use cfn_model::{Field, Kind, Node, Traits};
 use tf_core::Value;
 
 /// Whether the value equals an absent one in a comparison: null, empty, or an object with only such members.
@@ -76,7 +76,25 @@ pub(crate) fn holds(node: &Node, value: &Value, test: fn(&Node) -> bool) -> bool
     }
 }
 
-/// Whether a value stays when its argument is deleted, since removing it could replace the resource.
+/// Whether a value stays when its argument is deleted, since removing it is impossible or could replace the resource.
 pub(crate) fn stays_when_deleted(node: &Node) -> bool {
-    node.traits.create_only || node.traits.conditionally_create_only || node.traits.identifies
+    node.traits.irremovable || may_replace_if_removed(node)
+}
+
+pub(crate) fn may_replace_if_removed(node: &Node) -> bool {
+    let Traits { create_only, conditionally_create_only, identifies, replaces, .. } = node.traits;
+    // The data gives a reset only where an update can make it.
+    create_only || identifies || replaces || (conditionally_create_only && node.habits().reset.is_none())
+}
+
+/// Whether the value has anything in it that stays. A member that cannot be removed from an element, such as an
+/// index's warm throughput, does not keep the element from going.
+pub(crate) fn holds_what_stays(node: &Node, value: &Value) -> bool {
+    match value {
+        _ if stays_when_deleted(node) => !is_blank(node, value),
+        Value::Object(_) => {
+            node.fields().iter().any(|field| holds_what_stays(&field.node, value.get(&field.attribute)))
+        }
+        _ => holds(node, value, may_replace_if_removed),
+    }
 }

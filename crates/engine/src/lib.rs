@@ -31,6 +31,6 @@ mod wo_arguments;
 
 pub use json_text::{MAX_JSON_DEPTH, scalar_text};
 pub use ledger::{Ledger, LedgerError, Origin};
-pub use notes::list;
+pub use notes::{list, suggested_override};
 pub use states::{Config, Live, Planned, Prior};
 pub use tags::{TagPolicy, tags_in};

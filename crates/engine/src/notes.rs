@@ -10,10 +10,13 @@ use crate::align::Place;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Note {
     Removed,
+    LeftOut,
     Stays,
+    Irremovable,
     TakenOnTrust,
     TakenAsEqual,
     SentAgain,
+    NeverUpdatable,
     MayBeReset,
     NotAdopted,
     PassedOver,
@@ -31,14 +34,24 @@ impl Note {
                 "Not in the configuration: {}. The update removes that from the resource, and AWS may then apply a \
                  default. To keep the present value, configure it.",
             ),
+            Self::LeftOut => (
+                "Value may stay on the resource",
+                "Not in the configuration: {}. The update leaves that out, which some services take for a removal and others \
+                 ignore. AWS never returns it, so no plan can tell which. To be sure, configure the value that you want.",
+            ),
             Self::Stays => (
                 "Value stays on the resource",
                 "Not in the configuration, or empty there: {}. Only a new resource can do without it, so it keeps its \
                  value. Configure that value, or use -replace.",
             ),
+            Self::Irremovable => (
+                "Value stays on the resource",
+                "Not in the configuration: {}. AWS cannot remove that, and has no one default that is safe to go back to, so \
+                 it keeps its value. To change it, configure the value that you want.",
+            ),
             Self::TakenOnTrust => (
                 "Value adopted without a check",
-                "AWS neither returns nor updates {}. The import could not read it, so the configured value is recorded \
+                "AWS never returns {}, which only a create takes. The import could not read it, so the configured value is recorded \
                  in state, and nothing is sent. If the resource was made with another value, use -replace.",
             ),
             Self::TakenAsEqual => (
@@ -47,9 +60,14 @@ impl Note {
                  Write it as AWS has it, or use -replace if you mean a change.",
             ),
             Self::SentAgain => (
-                "Secret will be sent again",
-                "AWS requires {} in this update, and never returns it. The configured value is sent, and takes the \
-                 place of any that has been set since.",
+                "Value will be sent again",
+                "AWS needs {} in this update, and never returns it. The configured value is sent, and takes the place of \
+                 any that has been set since, such as a rotated password or a later deployment.",
+            ),
+            Self::NeverUpdatable => (
+                "AWS is likely to refuse this update",
+                "Every update of this type requires {}, which AWS neither returns nor lets an update send. So the resource \
+                 cannot be updated through Cloud Control. Undo the change, make it by other means, or use -replace.",
             ),
             Self::MayBeReset => (
                 "Write-only values may be reset",
@@ -126,15 +144,23 @@ impl Notes {
         self.0.into_iter().for_each(|(note, path)| _ = paths.entry(note).or_default().insert(path));
         let warning = |(note, paths): (Note, BTreeSet<Path>)| {
             let ((title, text), paths) = (note.wording(), Vec::from_iter(paths));
-            let remedy = if note == Note::PassedOver { accepting_override(model, &paths) } else { String::new() };
+            let remedy = match note {
+                Note::PassedOver => {
+                    suggested_override(model, &paths, "any_answer = true", "AWS stores this in a form of its own.")
+                }
+                Note::Stays | Note::TakenOnTrust | Note::TakenAsEqual | Note::NeverUpdatable => {
+                    model.caution_on_replacing()
+                }
+                _ => String::new(),
+            };
             Diagnostic::warning(title, text.replace("{}", &list(&paths)) + &remedy)
         };
         paths.into_iter().map(warning).collect()
     }
 }
 
-/// The override that accepts AWS's answers at these paths. It is indented, so that the CLI does not wrap it.
-fn accepting_override(model: &Model, paths: &[Path]) -> String {
+/// An override that says `setting` of these paths, for a message's end. It is indented, so that the CLI does not wrap it.
+pub fn suggested_override(model: &Model, paths: &[Path], setting: &str, reason: &str) -> String {
     let properties = |path: &Path| {
         let (mut node, mut names): (&Node, _) = (&model.root, Vec::new());
         for step in path.steps() {
@@ -149,7 +175,7 @@ fn accepting_override(model: &Model, paths: &[Path]) -> String {
     };
     let paths = serde_json::json!(paths.iter().map(properties).collect::<BTreeSet<_>>());
     let lines = [format!("types = [\"{}\"]", model.type_name), format!("paths = {paths}")].join("\n  ");
-    format!("\n\n  [[override]]\n  {lines}\n  any_answer = true\n  reason = \"AWS stores this in a form of its own.\"")
+    format!("\n\n  [[override]]\n  {lines}\n  {setting}\n  reason = {reason:?}")
 }
 
 /// Paths in backquotes, shortened if there are many.

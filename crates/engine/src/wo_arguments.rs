@@ -34,7 +34,7 @@ pub(crate) fn lift(model: &Model, config: &Value, prior: &Value, wanted: &mut Va
 /// The arguments that are not due, and that the service requires in every update all the same.
 pub(crate) fn resent<'m>(model: &'m Model, config: &Value, prior: &Value) -> impl Iterator<Item = &'m WoArgument> {
     let is_needed = |Field { required, node, .. }: &Field| {
-        *required && node.traits.write_only && !node.traits.create_only && !node.traits.sent_on_change
+        (*required || node.traits.sent_again_harms) && node.traits.write_only && !node.traits.create_only
     };
     configured(model, config).filter(move |wo| !is_due(wo, config, prior) && secret(model, wo).is_some_and(is_needed))
 }

@@ -6,10 +6,12 @@ use std::time::Duration;
 use tokio::time::{Instant, sleep, sleep_until};
 use tokio_util::sync::CancellationToken;
 
-use crate::{Api, CloudError, Kind, Lifecycle};
+use crate::{Api, CloudError, Kind, Lifecycle, Operation, Target};
 
 /// No call is repeated for longer, whatever `max_retries` allows.
-const RETRY_TIME: Duration = Duration::from_secs(300);
+pub(crate) const RETRY_TIME: Duration = Duration::from_secs(300);
+/// No pause that the service asks for is longer. It gives a time of day, which a wrong clock puts far off.
+pub(crate) const LONGEST_ASKED: Duration = Duration::from_secs(60);
 /// An endpoint that cannot be reached is more often misspelt than down.
 const UNREACHABLE_RETRIES: u32 = 7;
 /// Stands in for "never", and keeps a huge timeout from overflowing the clock.
@@ -88,29 +90,55 @@ impl Backoff {
     pub fn pause(&mut self, asked: Option<Duration>) -> Duration {
         let pause = self.next.mul_f64(1.0 - fastrand::f64() / 4.0);
         self.next = (self.next * 2).min(self.ceiling);
-        pause.max(asked.unwrap_or_default().min(Duration::from_secs(60)))
+        pause.max(asked.unwrap_or_default().min(LONGEST_ASKED))
     }
 }
 
 /// The retries left to one call.
+///
+/// Only the attempts and the pauses between them use up its time. A wait in our own queue is not an outage.
 pub(crate) struct Retries {
     made: u32,
-    allowed: u32,
-    began: Instant,
+    /// With no count, only time ends the retries.
+    allowed: Option<u32>,
+    time_left: Duration,
     backoff: Backoff,
 }
 
 impl Retries {
-    pub fn new(allowed: u32) -> Self {
-        Self { made: 0, allowed, began: Instant::now(), backoff: Backoff::for_calls() }
+    pub fn new(allowed: Option<u32>, time: Duration) -> Self {
+        Self { made: 0, allowed, time_left: time, backoff: Backoff::for_calls() }
     }
 
-    /// The pause before trying again, if any retry is left.
-    pub fn next(&mut self, error: &CloudError) -> Option<Duration> {
-        let allowed =
-            if error.kind == Kind::Unreachable { self.allowed.min(UNREACHABLE_RETRIES) } else { self.allowed };
+    /// The pause before trying again, if any retry is left after the attempt that was `sent` then.
+    pub fn next(&mut self, error: &CloudError, sent: Instant) -> Option<Duration> {
+        let pause = self.backoff.pause(error.retry_after);
+        self.time_left = self.time_left.checked_sub(sent.elapsed() + pause)?;
         self.made += 1;
-        (self.made <= allowed && self.began.elapsed() < RETRY_TIME).then(|| self.backoff.pause(error.retry_after))
+        let most = if error.kind == Kind::Unreachable { UNREACHABLE_RETRIES } else { u32::MAX };
+        self.allowed.is_none_or(|allowed| self.made <= allowed.min(most)).then_some(pause)
+    }
+
+    /// Repeats a call that changes nothing, each time after `admit`, while it fails in a way that `passes`.
+    /// Gives the answer, and when the attempt that got it was sent.
+    pub async fn repeat<T, A, F>(
+        mut self,
+        admit: impl Fn() -> A,
+        attempt: impl Fn() -> F,
+        passes: impl Fn(&CloudError) -> bool,
+    ) -> Result<(T, Instant), CloudError>
+    where
+        A: Future<Output = Result<(), CloudError>>,
+        F: Future<Output = Result<T, CloudError>>,
+    {
+        loop {
+            admit().await?;
+            let sent = Instant::now();
+            match attempt().await {
+                Err(error) if passes(&error) => sleep(self.next(&error, sent).ok_or(error)?).await,
+                answer => return Ok((answer?, sent)),
+            }
+        }
     }
 }
 
@@ -119,25 +147,30 @@ pub async fn retry<T, F>(max_retries: u32, attempt: impl Fn() -> F) -> Result<T,
 where
     F: Future<Output = Result<T, CloudError>>,
 {
-    let mut retries = Retries::new(max_retries);
-    loop {
-        match attempt().await {
-            Err(error) if error.kind.passes_for_a_read() => sleep(retries.next(&error).ok_or(error)?).await,
-            answer => return answer,
-        }
-    }
+    let retries = Retries::new(Some(max_retries), RETRY_TIME);
+    Ok(retries.repeat(|| async { Ok(()) }, attempt, |error| error.kind.passes_for_a_read()).await?.0)
 }
 
 impl Lifecycle {
-    /// Makes a call that changes nothing, and so may be repeated or dropped at any point.
-    pub(crate) async fn call<T, F>(&self, region: &str, api: Api, attempt: impl Fn() -> F) -> Result<T, CloudError>
+    /// Makes a call that changes nothing, and so may be repeated, for `time` at most, or dropped at any point.
+    pub(crate) async fn call<T, F>(
+        &self,
+        target: Target<'_>,
+        api: Api,
+        time: Duration,
+        attempt: impl Fn() -> F,
+    ) -> Result<T, CloudError>
     where
         F: Future<Output = Result<T, CloudError>>,
     {
-        let admitted = || async {
-            self.cloud.admit(region, api).await?;
-            attempt().await
+        let is_known_to_pass = |error: &CloudError| {
+            let retry = self.overrides.retry(target.type_name, Operation::Read.handler(), &error.message);
+            retry.is_some_and(|retry| !retry.patience().is_zero())
         };
-        retry(self.cloud.max_retries(), admitted).await
+        let passes = |error: &CloudError| {
+            error.kind.passes_for_a_read() || (error.kind != Kind::NotFound && is_known_to_pass(error))
+        };
+        let retries = Retries::new(Some(self.cloud.max_retries()), time);
+        Ok(retries.repeat(|| self.cloud.admit(target.region, api), attempt, passes).await?.0)
     }
 }

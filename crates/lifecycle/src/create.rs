@@ -1,19 +1,16 @@
 //! Creating a resource, with an outcome that says what state must hold.
 
-use std::time::Duration;
-
 use cfn_model::Identifier;
 use serde_json::Value;
 
 use crate::call::Bounds;
 use crate::leftovers::{Evidence, Leftover};
-use crate::read::VISIBLE_WITHIN;
+use crate::read::{CHECK_TIME, VISIBLE_WITHIN};
 use crate::request::Ending;
 use crate::resubmit::Resubmissions;
-use crate::{CancellationToken, Change, CloudError, Failure, Kind, Lifecycle, Limits, Operation, Pending, Target};
-
-/// How long a failing look for a namesake may hold up a create.
-const NAMESAKE_CHECK: Duration = Duration::from_secs(30);
+use crate::{
+    CancellationToken, Change, CloudError, Failure, Givens, Kind, Lifecycle, Limits, Operation, Pending, Target,
+};
 
 /// What to create.
 #[derive(Clone, Copy)]
@@ -22,6 +19,8 @@ pub struct Create<'a> {
     pub desired: &'a Value,
     /// The identifier, if the configuration determines all of it.
     pub name: Option<&'a Identifier>,
+    /// What the identifier may be made of otherwise.
+    pub givens: &'a Givens,
     /// Resources of this type are created one at a time in a region. The timeout starts with the turn.
     pub serial: bool,
 }
@@ -91,7 +90,7 @@ impl Lifecycle {
         create: Create<'_>,
         bounds: &Bounds<'_>,
     ) -> Result<Identifier, Box<Unfinished>> {
-        let mut resubmissions = Resubmissions::new();
+        let mut resubmissions = Resubmissions::new(&self.overrides);
         let mut earlier_doubt = None;
         loop {
             let name = self.check_name(target, create.name, bounds).await;
@@ -101,10 +100,12 @@ impl Lifecycle {
                 return identifier.or(create.name.cloned()).ok_or_else(|| Unfinished::empty(nameless()));
             };
             let mut unfinished = self.assess(target, create, name, failure, identifier, bounds.stop).await;
-            // A namesake that was there before is no reason to give up; a resource that has just appeared is.
+            // A namesake that was there before is no reason to give up; one that may have just appeared is.
+            let may_be_new =
+                name == Name::Free || (create.name.is_none() && unfinished.failure.kind != Kind::AlreadyExists);
             let left_something = unfinished.identifier.is_some()
                 || unfinished.pending.is_some()
-                || (unfinished.namesake.is_some() && name == Name::Free);
+                || (unfinished.namesake.is_some() && may_be_new);
             unfinished.namesake = unfinished.namesake.or(earlier_doubt);
             earlier_doubt = unfinished.namesake.clone();
             if left_something {
@@ -119,9 +120,9 @@ impl Lifecycle {
 
     async fn check_name(&self, target: Target<'_>, name: Option<&Identifier>, bounds: &Bounds<'_>) -> Name {
         let Some(name) = name else { return Name::Unknown };
-        match bounds.run(tokio::time::timeout(NAMESAKE_CHECK, self.find(target, name))).await {
-            Ok(Ok(Ok(None))) => Name::Free,
-            Ok(Ok(Ok(Some(_)))) => Name::Taken,
+        match bounds.run(self.find(target, name, CHECK_TIME)).await {
+            Ok(Ok(None)) => Name::Free,
+            Ok(Ok(Some(_))) => Name::Taken,
             _ => Name::Unknown,
         }
     }
@@ -148,6 +149,7 @@ impl Lifecycle {
             failure,
             reported: reported.as_ref(),
             name: create.name,
+            givens: create.givens,
             name_was_free,
             just_sent: Some(create.desired),
         };
@@ -162,7 +164,7 @@ impl Lifecycle {
             }
             None => {
                 unfinished.pending = Some(Pending::new(request_token, create.name, name_was_free));
-                unfinished.identifier = reported.filter(|_| create.name.is_none());
+                unfinished.identifier = reported.filter(|id| create.name.is_none() && create.givens.is_invented(id));
             }
         }
         unfinished

@@ -158,6 +158,18 @@ pub enum Operation {
     Describe,
 }
 
+impl Operation {
+    /// The handler that carries it out. A listing or a description fails as a read does.
+    pub(crate) fn handler(self) -> cfn_model::Operation {
+        match self {
+            Self::Create => cfn_model::Operation::Create,
+            Self::Update => cfn_model::Operation::Update,
+            Self::Delete => cfn_model::Operation::Delete,
+            Self::Read | Self::List | Self::Describe => cfn_model::Operation::Read,
+        }
+    }
+}
+
 impl fmt::Display for Operation {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(match self {

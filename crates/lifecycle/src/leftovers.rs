@@ -1,7 +1,8 @@
 //! Whether a failed create left a resource, and whose it is.
 //!
 //! What is stored after a failure is deleted by the next apply. The service reports a name that the user chose
-//! whoever owns that resource, so a name counts as ours only on evidence.
+//! whoever owns that resource, so a name counts as ours only on evidence. So does any
+//! identifier that is made of [`Givens`].
 
 use std::time::Duration;
 
@@ -9,7 +10,7 @@ use cfn_model::Identifier;
 use serde_json::Value;
 
 use crate::resubmit::is_clash;
-use crate::{CancellationToken, CloudError, Failure, Kind, Lifecycle, Target};
+use crate::{CancellationToken, CloudError, Failure, Givens, Kind, Lifecycle, Target};
 
 /// How long to look for a resource that the handler says it made, and for one that it may have made.
 const LOOK_FOR_LIKELY: Duration = Duration::from_secs(15);
@@ -22,6 +23,7 @@ pub(crate) struct Evidence<'a> {
     pub reported: Option<&'a Identifier>,
     /// The identifier that the configuration determines.
     pub name: Option<&'a Identifier>,
+    pub givens: &'a Givens,
     /// A read just before the request found nothing under that name.
     pub name_was_free: bool,
     /// What was sent, while the failure is fresh. Later, anyone may have taken the name since.
@@ -45,9 +47,10 @@ impl Lifecycle {
         evidence: Evidence<'_>,
         stop: &CancellationToken,
     ) -> Result<Leftover, CloudError> {
-        let Evidence { failure, reported, name, name_was_free, just_sent } = evidence;
-        // For a generated identifier, "already exists" in a message is about a part of the new resource.
-        if failure.kind == Kind::AlreadyExists || (name.is_some() && is_clash(failure)) {
+        let Evidence { failure, reported, name, givens, name_was_free, just_sent } = evidence;
+        let is_invented = name.is_none() && reported.is_none_or(|reported| givens.is_invented(reported));
+        // For an invented identifier, "already exists" in a message is about a part of the new resource.
+        if failure.kind == Kind::AlreadyExists || (!is_invented && is_clash(failure)) {
             return Ok(Leftover::Foreign(name.or(reported).cloned()));
         }
         let Some(identifier) = name.or(reported) else { return Ok(Leftover::Nothing) };
@@ -60,7 +63,8 @@ impl Lifecycle {
         else {
             return Ok(Leftover::Nothing);
         };
-        let ours = name.is_none() || made || just_sent.is_some_and(|sent| !contradicts(sent, &live));
+        let is_as_sent = name_was_free && just_sent.is_some_and(|sent| !contradicts(sent, &live));
+        let ours = is_invented || made || is_as_sent;
         Ok(if ours { Leftover::Ours(identifier.clone()) } else { Leftover::Doubtful(identifier.clone()) })
     }
 }

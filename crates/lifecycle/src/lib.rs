@@ -9,6 +9,7 @@ mod cloud;
 mod create;
 mod delete;
 mod failure;
+mod givens;
 mod leftovers;
 mod list;
 mod pending;
@@ -21,10 +22,14 @@ mod update;
 
 use std::sync::Arc;
 
+use cfn_model::Overrides;
+
 pub use call::{Limits, retry};
 pub use cloud::{Api, Change, Cloud, Event, HookFailure, Page, Resource, Status, Target, TypePage, TypeSummary};
 pub use create::{Create, Created, Creation, Unfinished};
+pub use delete::Delete;
 pub use failure::{CloudError, Failure, Kind, Operation};
+pub use givens::Givens;
 pub use pending::{Pending, Resolution};
 pub use tokio_util::sync::CancellationToken;
 pub use update::Updated;
@@ -35,11 +40,17 @@ pub struct Lifecycle {
     cloud: Arc<dyn Cloud>,
     durations: Arc<schedule::Durations>,
     turns: Arc<turns::Turns>,
+    overrides: Overrides,
 }
 
 impl Lifecycle {
     /// Operates on the account behind `cloud`.
     pub fn new(cloud: Arc<dyn Cloud>) -> Self {
-        Self { cloud, durations: Arc::default(), turns: Arc::default() }
+        Self { cloud, durations: Arc::default(), turns: Arc::default(), overrides: Overrides::builtin() }
+    }
+
+    /// Also retries the messages that a project's overrides name.
+    pub fn with_overrides(self, overrides: Overrides) -> Self {
+        Self { overrides, ..self }
     }
 }

@@ -6,7 +6,7 @@ use cfn_model::TypeName;
 use futures_util::stream::{self, BoxStream, StreamExt, TryStreamExt};
 use serde_json::Value;
 
-use crate::call::Bounds;
+use crate::call::{Bounds, RETRY_TIME, Retries};
 use crate::{Api, CancellationToken, CloudError, Failure, Kind, Lifecycle, Operation, Resource, Target, TypeSummary};
 
 /// A listing that yields nothing for this many pages in a row is taken to be endless.
@@ -43,7 +43,9 @@ impl Lifecycle {
             let (mut cursor, mut types) = (Cursor::default(), Vec::new());
             while cursor.has_more()? {
                 let fetch = || self.cloud.list_types(region, cursor.token.as_deref());
-                let page = self.call(region, Api::ListTypes, fetch).await?;
+                let admit = || self.cloud.admit(region, Api::ListTypes);
+                let retries = Retries::new(Some(self.cloud.max_retries()), RETRY_TIME);
+                let (page, _) = retries.repeat(admit, fetch, |error| error.kind.passes_for_a_read()).await?;
                 types.extend(cursor.advance(page.types, page.next, |summary| summary.type_name.as_str()));
             }
             Ok(types)
@@ -68,7 +70,7 @@ impl Listing {
         }
         let target = Target { region: &self.region, type_name: &self.type_name };
         let fetch = || self.lifecycle.cloud.list(target, self.inputs.as_ref(), self.cursor.token.as_deref());
-        let call = self.lifecycle.call(target.region, Api::ListResources, fetch);
+        let call = self.lifecycle.call(target, Api::ListResources, RETRY_TIME, fetch);
         let page = Bounds::until_stopped(&self.stop).run(call).await??;
         let fresh = self.cursor.advance(page.resources, page.next, |resource| resource.identifier.as_str());
         Ok(Some((fresh, self)))

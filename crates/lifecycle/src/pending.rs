@@ -8,9 +8,10 @@ use tokio::time::{Instant, sleep};
 
 use crate::call::Bounds;
 use crate::leftovers::{Evidence, Leftover};
-use crate::{Created, Event, Failure, Kind, Lifecycle, Limits, Operation, Status, Target};
+use crate::request::OUTAGE;
+use crate::{Created, Event, Failure, Givens, Kind, Lifecycle, Limits, Operation, Status, Target};
 
-/// The request has succeeded, so a resource that stays invisible this long has been deleted since.
+/// The request has succeeded, perhaps long ago, so there is little lag left to wait for.
 const VISIBLE_WITHIN: Duration = Duration::from_secs(10);
 
 /// What private state keeps of an unfinished create. It holds no property but the identifier.
@@ -37,7 +38,7 @@ impl Pending {
 /// What became of a [`Pending`] create.
 #[derive(Debug)]
 pub enum Resolution {
-    /// It made this resource, wholly or in part. If its read fails as `NotFound`, it has been deleted since.
+    /// It made this resource, wholly or in part.
     Ours(Created),
     /// It made nothing that can be shown to be ours: drop the resource from state.
     Nothing {
@@ -59,17 +60,24 @@ impl Lifecycle {
     /// Finds out what became of a create, waiting up to the timeout if it is still running.
     ///
     /// After an error the question is still open: keep state as it is.
-    pub async fn resolve(&self, target: Target<'_>, pending: &Pending, limits: &Limits) -> Result<Resolution, Failure> {
+    pub async fn resolve(
+        &self,
+        target: Target<'_>,
+        pending: &Pending,
+        givens: &Givens,
+        limits: &Limits,
+    ) -> Result<Resolution, Failure> {
         let mut event = Event::running(&pending.request_token);
         let began = Instant::now();
         let polls = async {
             loop {
-                self.poll(target, &mut event, began).await?;
+                self.poll(target, &mut event, began, OUTAGE).await?;
                 let left = limits.timeout.saturating_sub(began.elapsed());
                 if !matches!(event.status, Status::Running) || left.is_zero() {
                     return Ok(());
                 }
-                sleep((began.elapsed() / 20).max(Duration::from_millis(250)).min(left)).await;
+                let pause = (began.elapsed() / 20).max(Duration::from_millis(250)).max(event.pause_asked());
+                sleep(pause.min(left)).await;
             }
         };
         let unresolved = |failure| Failure { request_token: Some(pending.request_token.clone()), ..failure };
@@ -92,6 +100,7 @@ impl Lifecycle {
                     failure: &failure,
                     reported: ending.identifier.as_ref(),
                     name: pending.name.as_ref(),
+                    givens,
                     name_was_free: pending.name_was_free,
                     just_sent: None,
                 };

@@ -6,11 +6,13 @@ use cfn_model::Identifier;
 use serde_json::Value;
 use tokio::time::{Instant, sleep};
 
-use crate::call::{Backoff, Bounds};
+use crate::call::{Backoff, Bounds, RETRY_TIME};
 use crate::{Api, CancellationToken, CloudError, Failure, Kind, Lifecycle, Operation, Resource, Target};
 
 /// How long a resource that is known to have been written may stay invisible.
 pub(crate) const VISIBLE_WITHIN: Duration = Duration::from_secs(60);
+/// How long a read that only checks on a write, before or after it, is retried.
+pub(crate) const CHECK_TIME: Duration = Duration::from_secs(30);
 
 impl Lifecycle {
     /// Reads a resource. `None` means that the service says it does not exist; any other trouble is an error.
@@ -20,7 +22,7 @@ impl Lifecycle {
         identifier: &Identifier,
         stop: &CancellationToken,
     ) -> Result<Option<Resource>, Failure> {
-        let read = Bounds::until_stopped(stop).run(self.find(target, identifier)).await;
+        let read = Bounds::until_stopped(stop).run(self.find(target, identifier, RETRY_TIME)).await;
         read.flatten().map_err(|error| error.during(Operation::Read))
     }
 
@@ -43,7 +45,7 @@ impl Lifecycle {
 
     /// The text of a type's registry schema.
     pub async fn describe_type(&self, target: Target<'_>, stop: &CancellationToken) -> Result<String, Failure> {
-        let call = self.call(target.region, Api::DescribeType, || self.cloud.describe_type(target));
+        let call = self.call(target, Api::DescribeType, RETRY_TIME, || self.cloud.describe_type(target));
         Bounds::until_stopped(stop).run(call).await.flatten().map_err(|error| error.during(Operation::Describe))
     }
 
@@ -51,8 +53,9 @@ impl Lifecycle {
         &self,
         target: Target<'_>,
         identifier: &Identifier,
+        retry_time: Duration,
     ) -> Result<Option<Resource>, CloudError> {
-        match self.call(target.region, Api::GetResource, || self.cloud.get(target, identifier)).await {
+        match self.call(target, Api::GetResource, retry_time, || self.cloud.get(target, identifier)).await {
             Ok(resource) => Ok(Some(resource)),
             Err(error) if error.kind == Kind::NotFound => Ok(None),
             Err(error) => Err(error),
@@ -73,7 +76,7 @@ impl Lifecycle {
         let mut last = None;
         let reads = async {
             loop {
-                last = self.find(target, identifier).await?.map(|resource| resource.properties);
+                last = self.find(target, identifier, RETRY_TIME).await?.map(|resource| resource.properties);
                 let left = patience.saturating_sub(began.elapsed());
                 if settled(last.as_ref()) || left.is_zero() {
                     return Ok(());

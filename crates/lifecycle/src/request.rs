@@ -6,11 +6,11 @@ use cfn_model::Identifier;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 use uuid::Uuid;
 
-use crate::call::{Backoff, Bounds, Retries};
+use crate::call::{Backoff, Bounds, LONGEST_ASKED, RETRY_TIME, Retries};
 use crate::{Api, Change, CloudError, Event, Failure, Kind, Lifecycle, Operation, Status, Target};
 
 /// How long polls may fail in a row before the request is left to itself.
-const OUTAGE: Duration = Duration::from_secs(120);
+pub(crate) const OUTAGE: Duration = Duration::from_secs(120);
 /// How long a request that was just accepted may be unknown to the service.
 const KNOWN_WITHIN: Duration = Duration::from_secs(10);
 /// How long a stop or a timeout waits while we ask again for an answer that was lost.
@@ -35,6 +35,11 @@ impl Event {
         }
     }
 
+    /// How long the next poll must wait.
+    pub(crate) fn pause_asked(&self) -> Duration {
+        self.retry_after.unwrap_or_default().min(LONGEST_ASKED)
+    }
+
     /// The ending that this event shows, or that `interruption` forced.
     pub(crate) fn ending(self, operation: Operation, interruption: Option<CloudError>) -> Ending {
         let unsettled = interruption.is_some();
@@ -57,14 +62,15 @@ struct Submission<'a> {
 
 impl Submission<'_> {
     async fn deliver(&mut self, bounds: &Bounds<'_>) -> Result<Event, CloudError> {
-        let mut retries = Retries::new(self.lifecycle.cloud.max_retries());
+        let mut retries = Retries::new(Some(self.lifecycle.cloud.max_retries()), RETRY_TIME);
         loop {
             bounds.run(self.admit()).await??;
+            let sent = Instant::now();
             // Not under the bounds: dropping a call in flight would lose a resource.
             match self.send().await {
                 // While in doubt, the operation in the way may be this very one.
                 Err(error) if error.kind.passes() || (self.in_doubt && error.kind == Kind::Busy) => {
-                    bounds.sleep(retries.next(&error).ok_or(error)?).await?;
+                    bounds.sleep(retries.next(&error, sent).ok_or(error)?).await?;
                 }
                 answer => return answer,
             }
@@ -136,12 +142,12 @@ impl Lifecycle {
         let accepted = Instant::now();
         let polls = async {
             while matches!(event.status, Status::Running) {
-                let due = accepted + schedule.next();
+                let due = (accepted + schedule.next()).max(Instant::now() + event.pause_asked());
                 // Even a timer that is already due waits for the clock's next tick.
                 if due > Instant::now() {
                     sleep_until(due).await;
                 }
-                let asked = self.poll(target, &mut event, accepted + KNOWN_WITHIN).await?;
+                let asked = self.poll(target, &mut event, accepted + KNOWN_WITHIN, OUTAGE).await?;
                 match event.status {
                     Status::Running => schedule.still_running(asked - accepted),
                     Status::Succeeded => schedule.succeeded(asked - accepted),
@@ -151,36 +157,31 @@ impl Lifecycle {
             Ok(())
         };
         let interruption = bounds.run(polls).await.flatten().err();
+        // The time may have run out in our own queue of polls, long after the request ended.
+        if interruption.as_ref().is_some_and(|end| end.kind == Kind::Timeout) {
+            _ = Bounds::until_stopped(bounds.stop).run(self.poll(target, &mut event, accepted, Duration::ZERO)).await;
+        }
         let settled = !matches!(event.status, Status::Running);
         event.ending(operation, interruption.filter(|_| !settled))
     }
 
     /// Brings `event` up to date, and returns when the call that did so was sent.
     ///
-    /// `max_retries` does not apply: a poll that fails is only followed by the next poll.
+    /// `max_retries` does not apply: a poll that fails is only followed by the next poll, for `outage` at most.
     pub(crate) async fn poll(
         &self,
         target: Target<'_>,
         event: &mut Event,
         known_by: Instant,
+        outage: Duration,
     ) -> Result<Instant, CloudError> {
-        let (began, mut backoff) = (Instant::now(), Backoff::for_calls());
-        loop {
-            self.cloud.admit(target.region, Api::GetResourceRequestStatus).await?;
-            let asked = Instant::now();
-            let error = match self.cloud.status(target, &event.request_token).await {
-                Ok(newer) => {
-                    *event = Event { identifier: newer.identifier.or(event.identifier.take()), ..newer };
-                    return Ok(asked);
-                }
-                Err(error) => error,
-            };
-            let too_new = error.kind == Kind::RequestNotFound && asked < known_by;
-            if !(error.kind.passes_for_a_read() || too_new) || began.elapsed() >= OUTAGE {
-                return Err(error);
-            }
-            let hint = event.retry_after.take_if(|_| error.kind == Kind::Throttled);
-            sleep(backoff.pause(error.retry_after.or(hint))).await;
-        }
+        let admit = || self.cloud.admit(target.region, Api::GetResourceRequestStatus);
+        let status = || self.cloud.status(target, &event.request_token);
+        let passes = |error: &CloudError| {
+            error.kind.passes_for_a_read() || (error.kind == Kind::RequestNotFound && Instant::now() < known_by)
+        };
+        let (newer, asked) = Retries::new(None, outage).repeat(admit, status, passes).await?;
+        *event = Event { identifier: newer.identifier.or(event.identifier.take()), ..newer };
+        Ok(asked)
     }
 }

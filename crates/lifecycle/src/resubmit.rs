@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use cfn_model::{Retry, TypeName};
+use cfn_model::{Overrides, TypeName};
 use tokio::time::Instant;
 
 use crate::call::{Backoff, Bounds};
@@ -10,14 +10,15 @@ use crate::{Failure, Kind, Operation, Target};
 
 const PASSING_FAULT: Duration = Duration::from_secs(120);
 const OTHER_OPERATION: Duration = Duration::from_secs(300);
-/// Long enough for IAM to spread a new role or policy, which is what most known messages wait for.
-const KNOWN_MESSAGE: Duration = Duration::from_secs(120);
 
 /// Why a failure may pass, and how long that may take.
-fn passing_cause(type_name: &TypeName, failure: &Failure) -> Option<(&'static str, Duration)> {
+fn passing_cause<'a>(overrides: &'a Overrides, type_name: &TypeName, failure: &Failure) -> Option<(&'a str, Duration)> {
     // A request that may still be running must never be sent a second time, and a hook's verdict stands.
-    if failure.unsettled || !failure.hooks.is_empty() {
+    if failure.unsettled || !failure.hooks.is_empty() || matches!(failure.kind, Kind::Stopped | Kind::Timeout) {
         return None;
+    }
+    if let Some(retry) = overrides.retry(type_name, failure.operation.handler(), &failure.message) {
+        return Some((&retry.reason, retry.patience()));
     }
     // Refusals in the HTTP answer have had their retries already.
     let in_handler = failure.request_token.is_some();
@@ -26,9 +27,6 @@ fn passing_cause(type_name: &TypeName, failure: &Failure) -> Option<(&'static st
         Kind::Conflict if !is_clash(failure) => Some(("the resource is in use", PASSING_FAULT)),
         Kind::Throttled if in_handler => Some(("the handler was throttled", PASSING_FAULT)),
         Kind::Unavailable if in_handler => Some(("the handler met a server or network error", PASSING_FAULT)),
-        Kind::Invalid | Kind::AccessDenied | Kind::NotFound | Kind::Other if failure.operation != Operation::Delete => {
-            Retry::find(type_name, &failure.message).map(|retry| (retry.reason.as_str(), KNOWN_MESSAGE))
-        }
         _ => None,
     }
 }
@@ -41,32 +39,37 @@ pub(crate) fn is_clash(failure: &Failure) -> bool {
 }
 
 /// The resubmissions of one operation.
-pub(crate) struct Resubmissions {
+pub(crate) struct Resubmissions<'a> {
+    overrides: &'a Overrides,
     first_failure: Option<Instant>,
+    last_failure: Option<Failure>,
     backoff: Backoff,
 }
 
-impl Resubmissions {
-    pub fn new() -> Self {
-        Self { first_failure: None, backoff: Backoff::new(Duration::from_millis(500), Duration::from_secs(10)) }
+impl<'a> Resubmissions<'a> {
+    pub fn new(overrides: &'a Overrides) -> Self {
+        let backoff = Backoff::new(Duration::from_millis(500), Duration::from_secs(10));
+        Self { overrides, first_failure: None, last_failure: None, backoff }
     }
 
     /// Waits for the time to submit again, or gives the failure back if that is pointless.
+    ///
+    /// When time runs out, AWS's last reason is kept: it is what the user has to mend.
     pub async fn pause(
         &mut self,
         target: Target<'_>,
-        failure: Failure,
+        mut failure: Failure,
         asked: Option<Duration>,
         bounds: &Bounds<'_>,
     ) -> Result<(), Failure> {
+        if let (Kind::Timeout, Some(last)) = (failure.kind, self.last_failure.replace(failure.clone())) {
+            (failure.code, failure.message) = (last.code, last.message);
+        }
         let failing_for = self.first_failure.get_or_insert_with(Instant::now).elapsed();
-        let Some((reason, _)) = passing_cause(target.type_name, &failure).filter(|(_, limit)| failing_for < *limit)
-        else {
-            return Err(failure);
-        };
+        let cause = passing_cause(self.overrides, target.type_name, &failure);
+        let Some((reason, _)) = cause.filter(|(_, limit)| failing_for < *limit) else { return Err(failure) };
         let (operation, code) = (failure.operation, failure.code.as_str());
         tracing::info!(%operation, r#type = target.type_name.as_str(), region = target.region, code, reason, "submitting again");
-        // AWS's reason is kept: it is what the user has to mend.
         bounds.sleep(self.backoff.pause(asked)).await.map_err(|end| Failure { kind: end.kind, ..failure })
     }
 }

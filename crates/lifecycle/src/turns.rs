@@ -1,4 +1,4 @@
-//! Keeps apart creates that must not overlap.
+//! Keeps apart creates and deletes that must not overlap.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError, Weak};

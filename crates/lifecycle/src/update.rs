@@ -38,7 +38,7 @@ impl Lifecycle {
         mut diff: impl FnMut(&Value) -> Option<Value> + Send,
     ) -> Result<Updated, Failure> {
         let bounds = Bounds::new(&limits.stop, limits.timeout);
-        let mut resubmissions = Resubmissions::new();
+        let mut resubmissions = Resubmissions::new(&self.overrides);
         let mut first_read = None;
         loop {
             let read = bounds.run(self.read_until(target, identifier, STILL_THERE, &limits.stop, |_| true)).await;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use cfn_model::Overrides;
 use cloud_control::Session;
 use engine::TagPolicy;
 use lifecycle::{CancellationToken, Cloud, CloudError, Lifecycle};
@@ -50,9 +51,10 @@ pub(crate) struct Connection {
 }
 
 impl Connection {
-    pub fn new(account: Arc<dyn Account>, tags: TagPolicy, stop: CancellationToken) -> Self {
+    pub fn new(account: Arc<dyn Account>, tags: TagPolicy, overrides: Overrides, stop: CancellationToken) -> Self {
         let (live_schemas, written) = Default::default();
-        Self { lifecycle: Lifecycle::new(account.clone()), account, tags, stop, live_schemas, written }
+        let lifecycle = Lifecycle::new(account.clone()).with_overrides(overrides);
+        Self { lifecycle, account, tags, stop, live_schemas, written }
     }
 
     pub async fn account_id(&self) -> Result<String, Diagnostic> {

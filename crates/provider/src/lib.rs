@@ -8,7 +8,6 @@ pub mod adoption;
 mod block;
 mod compat;
 mod data_source;
-mod explain;
 mod failure;
 mod filter;
 mod functions;

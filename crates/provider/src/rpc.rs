@@ -165,9 +165,11 @@ impl Provider for Awscc {
         if !block::is_known(&request.config) {
             return Vec::new();
         }
+        // A faulty overrides file has been reported with the schema.
+        let overrides = self.catalog().map(|catalog| catalog.overrides().clone()).unwrap_or_default();
         let connect = |account| {
-            self.connection
-                .get_or_init(|| Connection::new(account, block::tag_policy(&request.config), self.stop.clone()));
+            let tags = block::tag_policy(&request.config);
+            self.connection.get_or_init(|| Connection::new(account, tags, overrides, self.stop.clone()));
         };
         self.sign_in(&request).await.map(connect).err().unwrap_or_default()
     }

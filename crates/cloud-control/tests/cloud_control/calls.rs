@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use cfn_model::{Identifier, TypeName};
 use cloud_control::{Settings, with_user_agents};
-use lifecycle::{CancellationToken, Cloud, Create, Kind, Lifecycle, Limits};
+use lifecycle::{CancellationToken, Cloud, Create, Delete, Kind, Lifecycle, Limits};
 use serde_json::json;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
@@ -22,7 +22,12 @@ async fn a_create_keeps_its_client_token_and_its_numbers() {
     mock.answer("CreateResource", 503, "<html>");
     let session = mock.connect(Settings { role_arn: Some(role("service")), ..Settings::default() }, &KEYS).await;
     let text = r#"{"Big":12345678901234567890.10}"#;
-    let create = Create { desired: &serde_json::from_str(text).unwrap(), name: None, serial: false };
+    let create = Create {
+        desired: &serde_json::from_str(text).unwrap(),
+        name: None,
+        givens: &Default::default(),
+        serial: false,
+    };
     let created = Lifecycle::new(session.unwrap()).create(target(), create, &limits()).await.unwrap();
     assert_eq!(created.properties.unwrap(), json!({"Size": 1}));
     let [first, second] = &mock.calls("CreateResource")[..] else { panic!("expected two calls") };
@@ -74,12 +79,22 @@ async fn a_failure_carries_its_hooks_and_a_cancellation_is_no_success() {
     let mut failed = progress("FAILED");
     failed["HooksProgressEvent"] = json!([hook("WARN", "untidy"), hook("FAIL", "forbidden")]);
     mock.answer("GetResourceRequestStatus", 200, failed);
-    let failure = lifecycle.delete(target(), &Identifier::new("id"), &limits()).await.unwrap_err();
+    let failure = lifecycle
+        .delete(target(), Delete { identifier: &Identifier::new("id"), serial: false }, &limits())
+        .await
+        .unwrap_err();
     assert_eq!(Vec::from_iter(failure.hooks.iter().map(|hook| hook.message.as_str())), ["forbidden"]);
     assert_eq!(failure.request_token.as_deref(), Some("request"));
 
     mock.answer("GetResourceRequestStatus", 200, progress("CANCEL_COMPLETE"));
-    assert_eq!(lifecycle.delete(target(), &Identifier::new("id"), &limits()).await.unwrap_err().kind, Kind::Cancelled);
+    assert_eq!(
+        lifecycle
+            .delete(target(), Delete { identifier: &Identifier::new("id"), serial: false }, &limits())
+            .await
+            .unwrap_err()
+            .kind,
+        Kind::Cancelled
+    );
 }
 
 #[tokio::test]
@@ -146,7 +161,8 @@ async fn each_call_logs_one_line_without_values() {
     let lifecycle = Lifecycle::new(mock.connect(Settings::default(), &KEYS).await.unwrap());
     let type_name = &TypeName::parse("Test::Logged::Thing").unwrap();
     let target = lifecycle::Target { type_name, ..target() };
-    let create = Create { desired: &json!({"Password": "hunter2"}), name: None, serial: false };
+    let create =
+        Create { desired: &json!({"Password": "hunter2"}), name: None, givens: &Default::default(), serial: false };
     lifecycle.create(target, create, &limits()).await.unwrap_err();
 
     let text = String::from_utf8(log.0.lock().unwrap().clone()).unwrap();

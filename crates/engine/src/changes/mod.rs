@@ -3,6 +3,7 @@
 
 mod items;
 mod leaf;
+mod resend;
 mod unconfigured;
 
 use cfn_model::naming::PROVIDER_TAGS;
@@ -36,22 +37,39 @@ pub(crate) enum Action {
     Replace,
 }
 
+/// Where a patch departs from the action.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Sending {
+    AsPlanned,
+    /// A value that is otherwise sent only when it changes goes along with this update.
+    Again,
+    /// The service has refused this removal, so the value is kept.
+    Withheld,
+}
+
 pub(crate) struct Change<'a> {
     /// Ours is the wanted value, and theirs is state's.
     pub aligned: Aligned<'a>,
     pub action: Action,
+    pub sending: Sending,
     /// An object's members or a collection's items. There are none if the action is for the whole value.
     pub parts: Vec<Change<'a>>,
 }
 
 impl<'a> Change<'a> {
-    fn whole(place: &Place<'a, '_>, action: Action) -> Self {
-        Self { aligned: place.aligned, action, parts: Vec::new() }
+    pub fn whole(value: &Aligned<'a>, action: Action) -> Self {
+        Self { aligned: *value, action, sending: Sending::AsPlanned, parts: Vec::new() }
     }
 
     fn of_parts(place: &Place<'a, '_>, parts: Vec<Self>) -> Self {
         let action = parts.iter().map(|part| part.action.min(Action::Edit)).max().unwrap_or(Action::Keep);
-        Self { aligned: place.aligned, action, parts }
+        Self { parts, ..Self::whole(place, action) }
+    }
+
+    /// Says how this value and all inside it are sent.
+    pub fn set_sending(&mut self, sending: Sending) {
+        self.sending = sending;
+        self.parts.iter_mut().for_each(|part| part.set_sending(sending));
     }
 
     pub fn writes(&self) -> bool {
@@ -89,7 +107,11 @@ impl<'a> Changes<'a> {
     pub fn new(resource: Aligned<'a>, ledger: &Ledger, omitted: Omitted) -> Self {
         let (replace, notes) = Default::default();
         let mut walk = Walk { ledger, omitted, replace, gains_ownership: false, notes };
-        let root = walk.members(&Place::root(resource));
+        let place = Place::root(resource);
+        let mut root = walk.members(&place);
+        if root.writes() {
+            walk.resend(&place, &mut root);
+        }
         Self { root, replace: walk.replace, gains_ownership: walk.gains_ownership, notes: walk.notes }
     }
 }
@@ -184,21 +206,8 @@ impl Walk<'_> {
         let mut change = Change::of_parts(place, place.members().map(member).collect());
         if change.writes() {
             displace(object, &mut change);
-            self.send_what_is_required(place, &mut change);
         }
         change
-    }
-
-    /// An object that changes cannot go without what it requires, as a login profile cannot without its password.
-    fn send_what_is_required<'a>(&mut self, place: &Place<'a, '_>, object: &mut Change<'a>) {
-        for part in object.parts.iter_mut().filter(|part| place.parent.is_some() && !part.writes()) {
-            let Aligned { node, ours, .. } = part.aligned;
-            let is_required = part.aligned.field().is_some_and(|field| field.required);
-            if node.traits.sent_on_change && is_required && !ours.is_null() {
-                self.notes.add(Note::SentAgain, &place.enter(part.aligned));
-                *part = Change::whole(&place.enter(part.aligned), Action::Set);
-            }
-        }
     }
 }
 

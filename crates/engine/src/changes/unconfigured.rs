@@ -5,7 +5,7 @@ use cfn_model::Kind;
 use super::{Action, Change, Omitted, Walk};
 use crate::align::{Against, Place};
 use crate::compare::is_default;
-use crate::emptiness::{holds, stays_when_deleted};
+use crate::emptiness::{holds, holds_what_stays, may_replace_if_removed, stays_when_deleted};
 use crate::ledger::{Owner, Record, Standing};
 use crate::notes::Note;
 
@@ -20,7 +20,7 @@ impl Walk<'_> {
         if node.traits.read_only || !may_be_there || self.passes_over(place) {
             return keep;
         }
-        let (is_deleted, is_removable) = (self.is_deleted(place), !holds(node, place.theirs, stays_when_deleted));
+        let (is_deleted, is_removable) = (self.is_deleted(place), !holds_what_stays(node, place.theirs));
         let goes = is_deleted && is_removable;
         let is_in_doubt = self.ledger.is_unadopted && !is_deleted;
         let is_needed = place.field().is_some_and(|field| field.required) && node.default.is_none();
@@ -33,12 +33,15 @@ impl Walk<'_> {
                 self.unconfigured_items(place)
             }
             _ if goes => {
-                self.notes.add(Note::Removed, place);
+                self.notes.add(removal_note(place), place);
                 Change::whole(place, self.or_replace(place, Action::Remove, false))
             }
             _ => {
                 // A value that only a create reads, such as a snapshot's name, has done its work.
-                self.notes.add_if(is_deleted && !node.traits.write_only, Note::Stays, place);
+                let is_spent = node.traits.write_only && !node.traits.irremovable;
+                let needs_replacing = holds(node, place.theirs, may_replace_if_removed) && !node.traits.irremovable;
+                let note = if needs_replacing { Note::Stays } else { Note::Irremovable };
+                self.notes.add_if(is_deleted && !is_spent, note, place);
                 self.notes.add_if(
                     is_in_doubt && is_removable && !is_default(node, place.theirs),
                     Note::NotAdopted,
@@ -57,7 +60,7 @@ impl Walk<'_> {
             Change::whole(&item, if goes { Action::Remove } else { Action::Keep })
         });
         let change = Change::of_parts(list, items.collect());
-        self.notes.add_if(change.writes(), Note::Removed, list);
+        self.notes.add_if(change.writes(), removal_note(list), list);
         self.note_passed_over_items(list);
         change
     }
@@ -84,4 +87,9 @@ impl Walk<'_> {
         );
         excuse.is_some()
     }
+}
+
+/// A handler never sees the former value of a write-only argument, so it may not notice that one is gone.
+fn removal_note(place: &Place<'_, '_>) -> Note {
+    if place.node.traits.write_only && place.node.habits().reset.is_none() { Note::LeftOut } else { Note::Removed }
 }

@@ -56,6 +56,7 @@ pub(super) fn migrate(bytes: &[u8], model: &Model, state: &Value) -> Option<Ledg
         is_taken_over: !is_unread,
         is_unadopted: !is_unread && origin != Origin::Created && !root.any(|record| record.owner == Owner::User),
         has_been_written: false,
+        is_out_of_sight: false,
         account,
         sandbox,
         pending,

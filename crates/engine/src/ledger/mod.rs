@@ -68,6 +68,9 @@ pub struct Ledger {
     /// We have created it, or sent it an update.
     #[serde(skip_serializing_if = "is_default")]
     pub has_been_written: bool,
+    /// A write of ours succeeded, and no read has found the resource since. So "not found" does not mean "gone".
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_out_of_sight: bool,
     /// The account that holds it.
     #[serde(skip_serializing_if = "is_default")]
     pub account: Option<String>,

@@ -1,12 +1,13 @@
 //! Applies a plan's changes, and nothing else, to a fresh read.
 
-use cfn_model::{Array, Json, Kind, Object, Order};
+use cfn_model::{Array, Field, Json, Kind, Node, Object, Order};
+use serde_json::Map;
 use tf_core::Value;
 
 use super::sanitise::strip;
 use crate::align::pairing::{Fit, sort_as_read};
 use crate::align::{Aligned, Step};
-use crate::changes::{Action, Change};
+use crate::changes::{Action, Change, Sending};
 use crate::codec::{Purpose, add_defaults, decode, encode, is_empty};
 use crate::compare::is_default;
 use crate::compare::spelling::is_masked;
@@ -26,7 +27,7 @@ impl Merge {
         let Aligned { node, ours, theirs, record, .. } = change.aligned;
         let traits = node.traits;
         // The service refuses even an unchanged create-only value unless it is spelt as the read has it.
-        if traits.read_only || traits.create_only {
+        if traits.read_only || traits.create_only || change.sending == Sending::Withheld {
             return base.cloned();
         }
         // What a read lacks or masks must be sent again, even if it does not change.
@@ -68,7 +69,7 @@ impl Merge {
         let live = base.map(|base| decode(value.node, base)).unwrap_or_default();
         let is_there =
             base.is_some() && !value.node.traits.holds_write_only && value.digest(&live) == value.digest(value.ours);
-        if is_there || !(change.writes() || is_sent_again(value, &live)) {
+        if is_there || !(change.writes() || is_sent_again(change, &live)) {
             return base.cloned();
         }
         self.has_real_change |= change.writes();
@@ -151,14 +152,15 @@ fn may_stay(change: &Change<'_>, live: &[Value]) -> Vec<bool> {
 }
 
 /// Whether an unchanged value must be sent all the same, because the read lacks it or has something else in its place.
-fn is_sent_again(value: &Aligned<'_>, live: &Value) -> bool {
-    let traits = value.node.traits;
+fn is_sent_again(change: &Change<'_>, live: &Value) -> bool {
+    let (value, traits) = (&change.aligned, change.aligned.node.traits);
     let answer = value.record.answer.filter(|it| (it.sent, it.got) == (value.digest(value.ours), value.digest(live)));
     // A spelling such as `8.0.39` for `8.0` is the value itself, and sending `8.0` again could ask for a downgrade.
     let is_lossy = || value.lacks(live) || live.as_str().is_some_and(is_masked);
     match () {
+        () if traits.write_only && traits.sent_on_change => change.sending == Sending::Again,
         // State holds the default of a write-only value that nobody has configured.
-        () if traits.write_only => !traits.sent_on_change && (value.is_owned() || !is_default(value.node, value.ours)),
+        () if traits.write_only => value.is_owned() || !is_default(value.node, value.ours),
         () if answer.is_some_and(|answer| answer.standing != Standing::Spelling || is_lossy()) => true,
         () if value.is_item() && live.is_null() => has_only_write_only_members(value),
         () => (traits.sent_always && value.is_owned()) || (traits.holds_write_only && !value.node.is_container()),
@@ -172,11 +174,29 @@ fn emptied(change: &Change<'_>, parent: Option<&Object>, base: Option<&Json>) ->
     let is_alternative = parent.is_some_and(|object| object.is_alternative(&field.property));
     let is_cleared = base.is_some() || (node.traits.write_only && !change.aligned.ours.is_null());
     let may_be_empty = is_cleared && !is_alternative && node.rules.min.is_none_or(|min| min < 1.0);
-    match &node.kind {
-        _ if change.action == Action::Displace => None,
-        _ if node.habits().reset.is_some() => node.habits().reset.clone(),
+    let empty = match &node.kind {
         Kind::Array(_) if may_be_empty && !change.removes() => Some(Json::Array(Vec::new())),
         Kind::Map(_) if may_be_empty && !change.removes() => Some(Json::Object(Default::default())),
         _ => None,
+    };
+    match change.action {
+        Action::Displace => None,
+        _ if change.aligned.ours.is_null() => reset(node, base).or(empty),
+        // A configured `[]` asks for no elements, and not for the default ones.
+        _ => empty.or_else(|| reset(node, base)),
     }
+}
+
+/// The data's reset value. An object with none of its own is reset by those of the members that the read has, unless
+/// that would leave out a required member.
+fn reset(node: &Node, base: Option<&Json>) -> Option<Json> {
+    node.habits().reset.clone().or_else(|| {
+        let of_member = |field: &Field| {
+            let held = base?.get(&*field.property)?;
+            Some((field.property.to_string(), reset(&field.node, Some(held))?))
+        };
+        let members: Map<_, _> = node.fields().iter().filter_map(of_member).collect();
+        let is_complete = node.fields().iter().all(|field| !field.required || members.contains_key(&*field.property));
+        (is_complete && !members.is_empty()).then(|| members.into())
+    })
 }

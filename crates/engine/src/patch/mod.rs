@@ -3,6 +3,7 @@
 //! The service reads the resource, drops read-only and write-only values, applies the patch, and validates the whole
 //! result. So a patch is made against a fresh read, and never against state.
 
+mod configured;
 mod diff;
 mod merge;
 mod sanitise;
@@ -11,8 +12,8 @@ use cfn_model::{Field, Json, Model};
 use serde_json::Map;
 use tf_core::{Path, Value};
 
+use self::configured::Configured;
 use self::merge::Merge;
-use self::sanitise::Configured;
 use crate::apply::Write;
 use crate::codec::{Purpose, decode, encode};
 use crate::compare::spelling::holds_a_mask;
@@ -72,19 +73,18 @@ impl Write<'_> {
         if let Some(tagging) = model.tagging.as_ref().filter(|_| retags || desired.get(PROVIDER_TAGS).is_some()) {
             tags::put_back(tagging, &mut desired, ignored, &base);
         }
-        sanitise::drop_refused(root, &mut desired, &configured);
+        sanitise::drop_refused(root, &mut desired, &start, &configured);
         let mut operations = diff::operations(root, &base, &desired);
         if operations.is_empty() {
             operations.extend(diff::restatement(root, &base));
         }
+        // The handler gets the whole resource, so a mask that the patch leaves in place is written too.
         let sends_a_mask = |field: &&Field| {
-            let is_inside =
-                |it: &&Json| it["path"].as_str().and_then(|it| it.split('/').nth(1)) == Some(&field.property);
             let is_ours = || {
                 encode(&field.node, self.apply.config.get(&field.attribute), Purpose::Update)
                     .is_some_and(|it| holds_a_mask(&it))
             };
-            operations.iter().filter(is_inside).any(|it| holds_a_mask(&it["value"])) && !is_ours()
+            !field.node.traits.create_only && holds_a_mask(&desired[&*field.property]) && !is_ours()
         };
         if let Some(field) = root.fields().iter().find(sends_a_mask) {
             return Patch::Masked(Path::of(field.attribute.clone()));

@@ -1,62 +1,15 @@
 //! Drops what a read adds and the service then refuses.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
-use cfn_model::{Branch, Field, Json, Kind, Node, Object};
+use cfn_model::{Branch, Condition, Field, Json, Kind, Node, Object};
 use serde_json::Map;
-use tf_core::Value;
 
-use crate::codec::{Purpose, decode, encode, is_empty};
-use crate::emptiness::{is_blank, refuses_empty_text, stays_when_deleted};
+use super::configured::Configured;
+use crate::codec::{decode, is_empty};
+use crate::emptiness::{refuses_empty_text, stays_when_deleted};
 
 type Members = Map<String, Json>;
-
-/// What a configuration names, wherever in the resource. None of that is dropped for being the read's.
-#[derive(Default)]
-pub(super) struct Configured {
-    /// The properties that have a value, and the keys of maps.
-    names: HashSet<Arc<str>>,
-    /// The properties that are `[]` or `{}`.
-    empty: HashSet<Arc<str>>,
-    /// The values of twins, by property. One rule may have one twin, and the next rule the other.
-    twins: HashSet<(Arc<str>, Value)>,
-}
-
-impl Configured {
-    pub fn new(root: &Node, config: &Value) -> Self {
-        let mut configured = Self::default();
-        configured.collect(root, config);
-        configured
-    }
-
-    fn collect(&mut self, node: &Node, value: &Value) {
-        let item = node.item().unwrap_or(node);
-        match (&node.kind, value) {
-            (Kind::Json(text), Value::String(_)) if let Some(structure) = text.structure() => {
-                let json = encode(node, value, Purpose::Comparison).unwrap_or_default();
-                self.collect(structure, &decode(structure, &json));
-            }
-            (_, Value::List(elements)) if item.is_container() || matches!(item.kind, Kind::Json(_)) => {
-                elements.iter().for_each(|element| self.collect(item, element));
-            }
-            (_, Value::Map(entries)) => entries.iter().for_each(|(key, entry)| {
-                self.names.extend(node.rules.refused_keys.contains(key).then(|| key.as_str().into()));
-                self.collect(item, entry);
-            }),
-            (Kind::Object(object), Value::Object(_)) => {
-                for field in object.fields.iter().filter(|field| !value.get(&field.attribute).is_null()) {
-                    let member = value.get(&field.attribute);
-                    let names = if is_blank(&field.node, member) { &mut self.empty } else { &mut self.names };
-                    names.insert(field.property.clone());
-                    self.twins.extend(object.twins_of(field).next().map(|_| (field.property.clone(), member.clone())));
-                    self.collect(&field.node, member);
-                }
-            }
-            _ => {}
-        }
-    }
-}
 
 /// Calls `visit` with every declared object in a document, innermost first, in JSON text too.
 fn each_object(node: &Node, json: &mut Json, visit: &mut impl FnMut(&Object, &mut Members)) {
@@ -103,7 +56,7 @@ pub(super) fn drop_empty(root: &Node, read: &mut Json, configured: &Configured) 
             (_, empty) if is_empty(node, empty) => {
                 let is_forbidden = min >= 1.0 || node.fields().iter().any(|field| field.required);
                 // Without its `[]`, a list would get its default.
-                let is_chosen = configured.empty.contains(&field.property) || node.default.is_some();
+                let is_chosen = configured.empties(field) || node.default.is_some();
                 is_forbidden
                     || !(node.traits.marker || (is_chosen && node.item().is_some()) || stays_when_deleted(node))
             }
@@ -115,14 +68,13 @@ pub(super) fn drop_empty(root: &Node, read: &mut Json, configured: &Configured) 
 }
 
 /// Drops what the read brought, and the service refuses beside the rest of what is desired.
-pub(super) fn drop_refused(root: &Node, desired: &mut Json, configured: &Configured) {
+pub(super) fn drop_refused(root: &Node, desired: &mut Json, read: &Json, configured: &Configured) {
+    let resource = desired.clone();
     each_object(root, desired, &mut |object, members| {
-        let is_the_reads =
-            |field: &&Field| !configured.names.contains(&field.property) && !field.node.traits.holds_create_only;
+        let is_the_reads = |field: &&Field| !configured.sets(field) && !field.node.traits.holds_create_only;
         let chosen = chosen_branch(object, members, configured);
         for field in object.fields.iter().filter(|field| !field.node.traits.create_only) {
-            let Some(Json::Object(entries)) = members.get_mut(&*field.property) else { continue };
-            entries.retain(|key, _| !field.node.rules.refused_keys.contains(key) || configured.names.contains(&**key));
+            members.get_mut(&*field.property).into_iter().for_each(|it| drop_refused_keys(&field.node, it, configured));
         }
         for field in object.fields.iter().filter(is_the_reads) {
             let is_rival = |other: &Arc<str>| object.are_rivals(other, &field.property);
@@ -134,10 +86,7 @@ pub(super) fn drop_refused(root: &Node, desired: &mut Json, configured: &Configu
                 Some(_) => chosen.is_some_and(|branch| branch.required.iter().any(is_rival)),
                 None => continue,
             };
-            let mut conditions = field.node.habits().drop_when.iter();
-            if is_in_the_way
-                || conditions.any(|(sibling, values)| members.get(sibling).is_some_and(|it| values.contains(it)))
-            {
+            if is_in_the_way || is_refused_by_the_data(&field.node, members, &resource, read) {
                 members.shift_remove(&*field.property);
             }
         }
@@ -145,11 +94,36 @@ pub(super) fn drop_refused(root: &Node, desired: &mut Json, configured: &Configu
     });
 }
 
+fn drop_refused_keys(node: &Node, json: &mut Json, configured: &Configured) {
+    let goes = |key: &str| node.rules.refused_keys.iter().any(|it| it == key) && !configured.has_key(node, key);
+    match (&node.kind, json) {
+        (_, Json::Object(entries)) => entries.retain(|key, _| !goes(key)),
+        (Kind::Array(array), Json::Array(elements)) if let Some(key) = array.key() => {
+            elements.retain(|element| !element[&*key.property].as_str().is_some_and(goes));
+        }
+        _ => {}
+    }
+}
+
+/// Whether the data says that an update refuses a read's value here, as gp2 volumes do the `Iops` of gp3 ones.
+fn is_refused_by_the_data(node: &Node, siblings: &Members, desired: &Json, read: &Json) -> bool {
+    let holds = |(path, condition): (&String, &Condition)| {
+        let (first, rest) = path.split_once('/').unwrap_or((path, ""));
+        let within = |start| rest.split_terminator('/').fold(start, |json: &Json, step| &json[step]);
+        match first {
+            "" => condition.holds(within(desired), within(read)),
+            sibling => condition.holds(within(siblings.get(sibling).unwrap_or(&Json::Null)), &Json::Null),
+        }
+    };
+    node.habits().drop_always || node.habits().drop_when.iter().any(holds)
+}
+
 /// Where a read fills in a second branch of a union, the one that the user configured.
 fn chosen_branch<'o>(object: &'o Object, members: &Members, configured: &Configured) -> Option<&'o Branch> {
     let is_met =
         |branch: &&Branch| !branch.required.is_empty() && branch.required.iter().all(|it| members.contains_key(&**it));
-    let is_chosen = |branch: &&Branch| branch.required.iter().all(|name| configured.names.contains(name));
+    let is_set = |name: &Arc<str>| object.fields.iter().any(|field| field.property == *name && configured.sets(field));
+    let is_chosen = |branch: &&Branch| branch.required.iter().all(is_set);
     let (chosen, others): (Vec<_>, Vec<_>) = object.branches.iter().filter(is_met).partition(is_chosen);
     if let ([only], false) = (&chosen[..], others.is_empty()) { Some(only) } else { None }
 }
@@ -163,10 +137,13 @@ fn keep_one_twin(object: &Object, members: &mut Members, configured: &Configured
     for [first, second] in object.twins.iter().filter(|_| object.refuses_twins) {
         let is_configured = |name: &String| {
             let field = object.fields.iter().find(|field| *field.property == **name);
-            field.is_some_and(|it| configured.twins.contains(&(it.property.clone(), decode(&it.node, &members[name]))))
+            field.is_some_and(|it| configured.has_twin(it, decode(&it.node, &members[name])))
         };
         if members.contains_key(first) && members.contains_key(second) {
-            members.shift_remove(if is_configured(second) && !is_configured(first) { first } else { second });
+            // A module may write `values = []` beside the `host_header_config` that it means.
+            let says_nothing = members[first].as_array().is_some_and(Vec::is_empty) || members[first] == "";
+            let keeps_second = says_nothing || (is_configured(second) && !is_configured(first));
+            members.shift_remove(if keeps_second { first } else { second });
         }
     }
 }

@@ -65,6 +65,7 @@ impl Existing<'_> {
                 |node: &Node| renames || node.traits.volatile || node.habits().changes_with.iter().any(changes);
             state::open_read_only(&model.root, config, &mut state, &may_change);
             notes.add_paths(Note::SentAgain, wo_arguments::resent(model, config, prior).map(|wo| Path::of(&*wo.value)));
+            notes.add_paths(Note::NeverUpdatable, model.bars_to_updates().map(|it| Path::of(it.attribute.clone())));
         }
         if writes && ledger.is_imported() && !ledger.has_been_written {
             notes.add_paths(Note::MayBeReset, unread_arguments(&model.root, &wanted, &Path::root()));

@@ -1,12 +1,14 @@
 //! Marks in the ledger what a write has sent, so that the read that follows is judged as the answer to it.
 
+use cfn_model::Node;
 use tf_core::Value;
 
 use crate::align::{Step, order_digests};
-use crate::changes::{Action, Change};
+use crate::changes::{Action, Change, Sending};
 use crate::compare::is_default;
 use crate::compare::spelling::may_answer_both;
 use crate::digest::Digest;
+use crate::emptiness::is_blank;
 use crate::ledger::{Answer, Origin, Owner, Record, Standing, Written};
 
 /// The record of a place once its change has been sent. `before` is what the service held there.
@@ -78,7 +80,8 @@ fn expect_removal(change: &Change<'_>, before: &Value) -> Record {
     let is_unchanged_fill = value.record.owner == Owner::Service(value.digest(value.theirs));
     let is_ours = value.is_owned() || (matches!(value.record.owner, Owner::Service(_)) && !is_unchanged_fill);
     let is_unreadable = value.node.traits.write_only;
-    if value.lacks(before) || is_default(value.node, before) || is_unreadable || !(is_ours || value.is_item()) {
+    let is_reset = !value.is_item() && holds_only_defaults(value.node, before);
+    if value.lacks(before) || is_reset || is_unreadable || !(is_ours || value.is_item()) {
         return Record::default();
     }
     let owner = match is_ours {
@@ -87,6 +90,20 @@ fn expect_removal(change: &Change<'_>, before: &Value) -> Record {
         true => Owner::User,
         false => Owner::Nobody,
     };
-    let answer = answer_if_lost(value.record, Digest::ABSENT, Some(value.unwanted_digest(before)));
+    let got = value.unwanted_digest(before);
+    let answer = match change.sending {
+        Sending::Withheld => Some(Answer { sent: Digest::ABSENT, got, standing: Standing::PassedOver }),
+        _ => answer_if_lost(value.record, Digest::ABSENT, Some(got)),
+    };
     Record { owner, answer, written: Written::Whole, ..Record::default() }
+}
+
+/// Whether a resource that never had the argument would hold this too, such as `{ scan_on_push = false }`.
+fn holds_only_defaults(node: &Node, value: &Value) -> bool {
+    let is_plain_object = matches!(value, Value::Object(_)) && !node.traits.marker;
+    let arguments = node.fields().iter().filter(|field| !field.node.traits.read_only);
+    let mut members = arguments.map(|field| (&field.node, value.get(&field.attribute)));
+    is_default(node, value)
+        || (is_plain_object
+            && members.all(|(node, member)| is_blank(node, member) || holds_only_defaults(node, member)))
 }

@@ -6,6 +6,7 @@ use tf_core::{Diagnostic, Path, Value};
 use super::rules;
 use crate::align::{Against, Aligned, Place};
 use crate::codec::decode;
+use crate::compare::is_default;
 use crate::digest::Digest;
 use crate::emptiness::{is_blank, is_overruled, is_void};
 use crate::json_text;
@@ -79,9 +80,14 @@ impl Walk {
             return;
         }
         rules::check(self, place);
-        if node.traits.delete_only {
-            let detail =
-                format!("Only a delete would read `{}`, and Cloud Control gives a delete no arguments.", place.path());
+        // `empty_on_delete = false` asks for nothing.
+        let asks_nothing = || node.known_default().map_or(*value == Value::Bool(false), |_| is_default(node, value));
+        if node.traits.delete_only && !asks_nothing() {
+            let detail = format!(
+                "Only a delete would read `{}`, and Cloud Control gives a delete no arguments. Do what it asks for \
+                 yourself, such as taking a snapshot, before you destroy or replace the resource.",
+                place.path()
+            );
             self.report(place, Verdict::Ineffective, "Argument has no effect", detail);
         }
         match (&node.kind, value) {

@@ -73,6 +73,10 @@ pub struct World {
     pub failings: VecDeque<Failing>,
     pub duration: Duration,
     pub invisible_reads: u32,
+    /// How long each call waits for its turn.
+    pub queue: Duration,
+    /// What each event asks for.
+    pub retry_after: Option<Duration>,
     /// A repeated client token is refused, naming the first request.
     pub conflicts: bool,
     pub pages: Vec<(Vec<&'static str>, Option<&'static str>)>,
@@ -147,7 +151,7 @@ impl World {
                 request_token: request_token.clone(),
                 status,
                 identifier,
-                retry_after: None,
+                retry_after: self.retry_after,
                 hooks: Vec::new(),
             };
             self.requests.insert(request_token.clone(), (Instant::now() + self.duration, event));
@@ -191,6 +195,10 @@ impl World {
 #[async_trait]
 impl Cloud for Account {
     async fn admit(&self, _: &str, _: Api) -> Result<(), CloudError> {
+        let queue = self.world().queue;
+        if !queue.is_zero() {
+            sleep(queue).await;
+        }
         Ok(())
     }
 

@@ -12,7 +12,12 @@ pub async fn create(lifecycle: &Lifecycle, name: Option<&str>, limits: &Limits) 
     lifecycle
         .create(
             target(),
-            Create { desired: &json!({"Name": name, "Size": 1}), name: name.map(id).as_ref(), serial: false },
+            Create {
+                desired: &json!({"Name": name, "Size": 1}),
+                name: name.map(id).as_ref(),
+                givens: &Default::default(),
+                serial: false,
+            },
             limits,
         )
         .await
@@ -91,7 +96,8 @@ async fn of_two_identical_creates_the_failing_one_claims_nothing() {
 async fn serial_creates_take_turns_and_each_has_its_whole_timeout() {
     let (_, lifecycle) = Account::new(|world| world.duration = Duration::from_secs(10));
     let (desired, limits, began) = (json!({}), seconds(12), Instant::now());
-    let one = || lifecycle.create(target(), Create { desired: &desired, name: None, serial: true }, &limits);
+    let create = Create { desired: &desired, name: None, givens: &Default::default(), serial: true };
+    let one = || lifecycle.create(target(), create, &limits);
     tokio::try_join!(one(), one(), one()).unwrap();
     assert!(began.elapsed() > Duration::from_secs(30));
 }
@@ -102,7 +108,7 @@ async fn a_timed_out_create_is_running_then_ours_then_forgotten() {
     let unfinished = create(&lifecycle, Some("name"), &seconds(5)).await.unwrap_err();
     assert_eq!((unfinished.failure.kind, unfinished.identifier), (Kind::Timeout, None));
     let pending = unfinished.pending.unwrap();
-    let resolve = async |timeout| lifecycle.resolve(target(), &pending, &seconds(timeout)).await;
+    let resolve = async |timeout| lifecycle.resolve(target(), &pending, &Default::default(), &seconds(timeout)).await;
 
     assert!(matches!(resolve(0).await, Ok(Resolution::Running)));
     assert!(matches!(resolve(600).await, Ok(Resolution::Ours(created)) if created.identifier == id("name")));
@@ -120,7 +126,7 @@ async fn a_name_taken_between_a_failure_and_its_resolution_is_not_ours() {
     let pending = create(&lifecycle, Some("name"), &seconds(5)).await.unwrap_err().pending.unwrap();
     sleep(Duration::from_secs(86_400)).await;
     account.world().put("name", false);
-    let resolution = lifecycle.resolve(target(), &pending, &limits()).await.unwrap();
+    let resolution = lifecycle.resolve(target(), &pending, &Default::default(), &limits()).await.unwrap();
     assert!(matches!(resolution, Resolution::Nothing { namesake: Some(_), .. }));
 }
 

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use cfn_model::Identifier;
-use lifecycle::{Create, Kind, Lifecycle, Limits, Pending, Resolution};
+use lifecycle::{Create, Delete, Kind, Lifecycle, Limits, Pending, Resolution};
 use serde_json::json;
 use tokio::time::{Instant, sleep};
 
@@ -84,7 +84,7 @@ impl Case {
 /// What a later refresh stores, and the name that it warns of.
 async fn refresh(lifecycle: &Lifecycle, pending: &Pending) -> (Option<Identifier>, Option<Identifier>) {
     let pending = serde_json::from_str(&serde_json::to_string(pending).unwrap()).unwrap();
-    match lifecycle.resolve(target(), &pending, &limits()).await.unwrap() {
+    match lifecycle.resolve(target(), &pending, &Default::default(), &limits()).await.unwrap() {
         Resolution::Ours(created) => (Some(created.identifier), None),
         Resolution::Nothing { namesake, .. } => (None, namesake),
         other => panic!("{other:?}"),
@@ -101,7 +101,7 @@ async fn no_create_loses_doubles_or_steals_a_resource() {
         }
         let desired = if case.named { json!({"Name": "name", "Size": 1}) } else { json!({"Size": 1}) };
         let name = case.named.then(|| id("name"));
-        let create = Create { desired: &desired, name: name.as_ref(), serial: false };
+        let create = Create { desired: &desired, name: name.as_ref(), givens: &Default::default(), serial: false };
         let stop = limits.stop.clone();
         let stopped = tokio::spawn(async move { (stop.cancelled().await, Instant::now()).1 });
         let outcome = lifecycle.create(target(), create, &limits).await;
@@ -146,7 +146,7 @@ async fn an_update_or_delete_reports_what_happened() {
             let diff = |live: &serde_json::Value| (live["Size"] != 1).then(|| json!([{"path": "/Size", "value": 1}]));
             lifecycle.update(target(), &id("ours"), &limits, diff).await.map(drop)
         } else {
-            lifecycle.delete(target(), &id("ours"), &limits).await
+            lifecycle.delete(target(), Delete { identifier: &id("ours"), serial: false }, &limits).await
         };
         let happened = account.world().resources.get(&id("ours")).is_none_or(|stored| stored.properties["Size"] == 1);
         match result {

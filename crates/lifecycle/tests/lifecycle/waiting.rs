@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use lifecycle::{Api, Lifecycle};
+use lifecycle::{Api, Lifecycle, Limits};
 use tokio::time::Instant;
 
-use crate::account::{Account, LATENCY, limits};
+use crate::account::{Account, Fault, LATENCY, limits};
 use crate::creating::create;
 
 /// The time that a create takes beyond its handler and its three necessary calls, and its number of polls.
@@ -51,4 +51,28 @@ async fn many_similar_requests_need_few_polls_each() {
     join_all((0..10).map(worker)).await;
     let (elapsed, polls) = (began.elapsed(), account.count(Api::GetResourceRequestStatus));
     assert!(elapsed < Duration::from_millis(16_200) && polls < 400, "{polls} polls in {elapsed:?}");
+}
+
+#[tokio::test(start_paused = true)]
+async fn polls_wait_as_long_as_the_service_asks_within_reason() {
+    for (asked, polls) in [(5, 2), (3600, 1)] {
+        let (account, lifecycle) = Account::new(|world| world.retry_after = Some(Duration::from_secs(asked)));
+        let (delay, made) = cost(&account, &lifecycle, Duration::from_secs(6)).await;
+        assert!(made == polls && delay < Duration::from_secs(60), "{made} polls, {delay:?} late");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_wait_in_our_own_queue_is_no_outage() {
+    let (_, lifecycle) = Account::new(|world| {
+        world.queue = Duration::from_secs(400);
+        world.faults = [0, 2, 3, 5, 6, 8].map(|call| (call, Fault::Refuse("ThrottlingException"))).into();
+    });
+    create(&lifecycle, Some("name"), &limits()).await.unwrap().properties.unwrap();
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_request_that_ended_in_time_is_not_timed_out_by_our_queue() {
+    let (_, lifecycle) = Account::new(|world| world.queue = Duration::from_secs(5));
+    create(&lifecycle, None, &Limits { timeout: Duration::from_secs(8), ..limits() }).await.unwrap();
 }

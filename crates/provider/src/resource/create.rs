@@ -5,11 +5,12 @@ use engine::apply::Apply;
 use engine::identifier::{self, ID};
 use engine::plan::Existing;
 use engine::{Config, Ledger, Planned, Prior, patch};
-use lifecycle::{Create, Kind, Unfinished};
+use lifecycle::{Create, Givens, Kind, Unfinished};
 use tf_core::Value;
 use tf_plugin::{Answer, Instance, Outcome};
 
-use super::Resource;
+use super::{OUT_OF_SIGHT, Resource};
+use crate::failure::Refusal;
 
 impl Resource<'_> {
     pub(super) async fn create(&self, config: Value, planned: Value) -> Outcome<Instance> {
@@ -23,7 +24,8 @@ impl Resource<'_> {
         let desired = patch::desired_state(model, &config, policy);
         let name = identifier::in_properties(model, &desired);
         let name_on_the_wire = name.as_ref().map(|name| name.on_the_wire(model));
-        let create = Create { desired: &desired, name: name_on_the_wire.as_ref(), serial: model.is_serial };
+        let givens = &Givens::new(&account, self.region, &desired);
+        let create = Create { desired: &desired, name: name_on_the_wire.as_ref(), givens, serial: model.is_serial };
         // The service reports the parts joined, but a lookup by name reports what it was given.
         let joined = |id: Identifier| {
             name.as_ref().filter(|_| Some(&id) == name_on_the_wire.as_ref()).map_or(id, SplitIdentifier::joined)
@@ -40,17 +42,24 @@ impl Resource<'_> {
                 }
                 Err(failure) => {
                     let mut settled = write.settle(None, None);
-                    let advice = "The resource was made and is in state, but it could not be read, so it is tainted. Mend \
-                                  the cause; then `untaint` it to keep it, or apply to replace it.";
-                    settled
-                        .diagnostics
-                        .push(self.subject(Some(&created.identifier), &config).error(&failure, Some(advice.into())));
+                    settled.ledger.is_out_of_sight = true;
+                    let advice = match failure.kind {
+                        Kind::NotFound => format!("AWS made the resource, and it is in state. {OUT_OF_SIGHT}"),
+                        _ => "The resource was made and is in state, but it could not be read, so it is tainted. Mend the \
+                              cause; then `untaint` it to keep it, or apply to replace it."
+                            .into(),
+                    };
+                    let error = self.subject(Some(&created.identifier), &config).error(&failure, Some(advice));
+                    settled.diagnostics.push(error);
                     (Some(created.identifier), settled)
                 }
             },
             Err(unfinished) => {
                 let id = unfinished.identifier.as_ref().or(create.name);
-                let error = self.subject(id, &config).error(&unfinished.failure, advice(&unfinished));
+                let refusal = Refusal::of(&apply, &unfinished.failure).map(|refusal| refusal.advice());
+                let advice =
+                    refusal.into_iter().chain(aftermath(&unfinished)).reduce(|one, other| one + "\n\n" + &other);
+                let error = self.subject(id, &config).error(&unfinished.failure, advice);
                 if unfinished.identifier.is_none() && unfinished.pending.is_none() {
                     return Err(error.into());
                 }
@@ -66,7 +75,8 @@ impl Resource<'_> {
     }
 }
 
-fn advice(unfinished: &Unfinished) -> Option<String> {
+/// What a failed create has left, and what to do about that.
+fn aftermath(unfinished: &Unfinished) -> Option<String> {
     let Unfinished { failure, identifier, pending, namesake } = unfinished;
     let import = |name: &Identifier| format!("import it with an `import` block whose id is {name:?}");
     Some(match namesake {
@@ -79,7 +89,7 @@ fn advice(unfinished: &Unfinished) -> Option<String> {
             format!("That resource was not made by this configuration, and is not in state. Choose another name, or {}.", import(name))
         }
         Some(name) => format!(
-            "Nothing is in state. Mend what the message names. A resource of this name may exist: if so, delete it or {}.",
+            "Nothing is in state. A resource of this name may exist. If this request made it, delete it or {}.",
             import(name)
         ),
         None if failure.kind == Kind::AlreadyExists => "Choose another name, or import the resource that exists.".into(),

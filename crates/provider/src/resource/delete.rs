@@ -2,12 +2,13 @@
 
 use cfn_model::{Identifier, Operation};
 use engine::codec;
+use lifecycle::Delete;
 use tf_core::{Diagnostic, Value};
 use tf_plugin::{Answer, Instance, Outcome};
 
 use super::guard::own_arn;
 use super::read::EarlierCreate;
-use super::{Resource, no_identifier, open_ledger};
+use super::{Resource, no_identifier, open_ledger, out_of_sight};
 
 impl Resource<'_> {
     pub(super) async fn delete(&self, prior: &Value, plan: &Instance) -> Outcome<Instance> {
@@ -31,9 +32,21 @@ impl Resource<'_> {
         if ledger.account.is_none() {
             self.check_arn_before_write(&identifier, prior, &account).await?;
         }
-        let deleted = self.connection.lifecycle.delete(self.target(), &identifier, &limits).await;
+        let may_be_out_of_sight = ledger.is_out_of_sight || (plan.private.is_empty() && self.was_never_read(&state));
+        if may_be_out_of_sight && self.fetch(&identifier, prior).await?.is_none() {
+            return Err(out_of_sight(self.model, &identifier).into());
+        }
+        let delete = Delete { identifier: &identifier, serial: self.model.is_serial };
+        let deleted = self.connection.lifecycle.delete(self.target(), delete, &limits).await;
         deleted.map_err(|failure| self.subject(Some(&identifier), prior).error(&failure, None))?;
         Ok(Answer::new(Instance::default(), diagnostics))
+    }
+
+    /// Whether state lacks all that only a read gives, such as an ARN. With `-refresh=false`, a tainted resource has
+    /// had no refresh, and comes with no record.
+    fn was_never_read(&self, state: &Value) -> bool {
+        let mut read_only = self.model.root.fields().iter().filter(|field| field.node.traits.read_only).peekable();
+        read_only.peek().is_some() && read_only.all(|field| state.get(&field.attribute).is_null())
     }
 
     /// With no record of the account, an ARN that names another one calls for a look before a write.

@@ -1,5 +1,6 @@
 //! Managed resources: a file for each thing that the CLI asks of one.
 
+mod attempts;
 mod create;
 mod delete;
 mod guard;
@@ -21,6 +22,11 @@ use tf_plugin::{Answer, ApplyRequest, Diagnostics, Instance, Outcome};
 use crate::account::Connection;
 use crate::failure::Subject;
 use crate::identity;
+
+/// The advice for a resource that a write of ours has reached, and no read since.
+const OUT_OF_SIGHT: &str = "No read has found it since, as happens where Cloud Control looks for it in the wrong place, such \
+    as a default group. It may well exist, so it stays in state. Look for it in the console or with the service's own API. Once \
+    you have deleted it there, or to leave it unmanaged, drop it with `state rm`.";
 
 /// One resource, in the account and region where it is or will be.
 #[derive(Clone, Copy)]
@@ -93,6 +99,12 @@ pub(crate) fn open_ledger(
             Ok(Ledger::inherited())
         }
     })
+}
+
+fn out_of_sight(model: &Model, identifier: &Identifier) -> Diagnostic {
+    let id = if model.has_secret_identifier() { String::new() } else { format!(" {identifier:?}") };
+    let detail = format!("AWS reported that it had written {}{id}. {OUT_OF_SIGHT}", model.type_name);
+    Diagnostic::error("Resource cannot be found", detail)
 }
 
 fn no_identifier(model: &Model) -> Diagnostic {

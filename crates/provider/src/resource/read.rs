@@ -6,12 +6,12 @@ use cfn_model::Identifier;
 use engine::identifier::ID;
 use engine::refresh::refresh;
 use engine::{Ledger, Live, Origin, Prior, codec};
-use lifecycle::{Limits, Pending, Resolution};
+use lifecycle::{Givens, Limits, Pending, Resolution};
 use tf_core::{Diagnostic, Value};
 use tf_plugin::{Answer, Diagnostics, Instance, Outcome};
 
 use super::guard::own_arn;
-use super::{Resource, no_identifier, open_ledger};
+use super::{Resource, no_identifier, open_ledger, out_of_sight};
 use crate::adoption::{Note, TAKE_NOTES};
 
 /// How long a refresh waits for an earlier run's create, if it knows the resource and if it does not.
@@ -66,7 +66,7 @@ impl Resource<'_> {
             state.0.set(ID, found.identifier.as_str().into());
         }
         state.0.set(region_attribute, placed.region.into());
-        ledger.account = Some(account.clone());
+        (ledger.account, ledger.is_out_of_sight) = (Some(account.clone()), false);
         let (live, policy) = (Live(found.properties), &self.connection.tags);
         let note = Note::of(TAKE_NOTES, type_name, self.model, &state, &ledger);
         if let Some(adopted) = note.and_then(|note| note.take(self.model, &state)) {
@@ -88,6 +88,9 @@ impl Resource<'_> {
     }
 
     fn gone(&self, ledger: &Ledger, identifier: &Identifier, diagnostics: Diagnostics) -> Outcome<Instance> {
+        if ledger.is_out_of_sight {
+            return Err(out_of_sight(self.model, identifier).into());
+        }
         if ledger.origin == Origin::Moved && ledger.is_unread {
             let detail = format!(
                 "{} {identifier:?} does not exist in {}, so the move is not recorded. Check the provider's region and \
@@ -112,10 +115,13 @@ impl Resource<'_> {
             return Ok(EarlierCreate::Exists);
         };
         let limits = Limits { timeout: patience, stop: self.connection.stop.clone() };
-        let resolution = self.connection.lifecycle.resolve(self.target(), &pending, &limits).await;
+        let account = self.connection.account_id().await?;
+        let givens = Givens::new(&account, self.region, &codec::properties(&self.model.root, state));
+        let resolution = self.connection.lifecycle.resolve(self.target(), &pending, &givens, &limits).await;
         let (what, namesake) = match resolution.map_err(|failure| self.subject(None, state).error(&failure, None))? {
             Resolution::Ours(created) => {
                 state.set(ID, created.identifier.as_str().into());
+                ledger.is_out_of_sight = created.properties.is_err();
                 return Ok(EarlierCreate::Exists);
             }
             Resolution::Running => return Ok(EarlierCreate::Running(pending.request_token().into())),

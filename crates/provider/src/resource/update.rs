@@ -1,17 +1,16 @@
 //! Updates a resource, with a patch against a fresh read.
 
-use cfn_model::{Identifier, Json, Operation};
+use cfn_model::Operation;
 use engine::apply::Apply;
 use engine::identifier::ID;
-use engine::patch::Patch;
 use engine::plan::Existing;
-use engine::{Config, Live, Planned, Prior, list};
-use lifecycle::{Failure, Kind};
-use tf_core::{Diagnostic, Value};
+use engine::{Config, Live, Planned, Prior};
+use lifecycle::Kind;
+use tf_core::Value;
 use tf_plugin::{Answer, Instance, Outcome};
 
-use super::{Resource, no_identifier, open_ledger};
-use crate::explain::obstacles;
+use super::attempts::Attempts;
+use super::{OUT_OF_SIGHT, Resource, no_identifier, open_ledger};
 use crate::failure::Subject;
 
 impl Resource<'_> {
@@ -35,101 +34,43 @@ impl Resource<'_> {
             return Ok(self.instance(settled.state, settled.ledger, &account).into());
         }
 
-        let (mut submissions, mut unsent) = (0, Patch::Needless);
-        let patch = |live: &Json| match write.patch(&Live(live.clone())) {
-            Patch::Send(operations) => {
-                submissions += 1;
-                Some(operations)
-            }
-            nothing => {
-                unsent = nothing;
-                None
-            }
-        };
-        let limits = self.limits(&config, Operation::Update);
-        let updated = match connection.lifecycle.update(self.target(), &identifier, &limits, patch).await {
+        // A message may quote the old secret as well as the new one.
+        let subject = Subject { earlier: &prior, ..self.subject(Some(&identifier), &config) };
+        let mut attempts = Attempts::new(*self, subject, &identifier, write, self.limits(&config, Operation::Update));
+        let outcome = attempts.run(&apply).await;
+        let Attempts { write, mut diagnostics, may_have_written, .. } = attempts;
+        let updated = match outcome {
             Ok(updated) => updated,
-            Err(failure) => {
-                let error = self.refusal(&apply, &identifier, &failure);
-                let was_refused_outright = failure.request_token.is_none()
-                    && !failure.unsettled
-                    && failure.operation == lifecycle::Operation::Update;
-                if submissions == 0 || (submissions == 1 && was_refused_outright) {
-                    return Err(error.into());
+            Err(error) => {
+                diagnostics.push(error);
+                if !may_have_written {
+                    return Err(diagnostics);
                 }
                 let (state, ledger) = write.failed();
-                return Ok(Answer::new(self.instance(state, ledger, &account), error.into()));
+                return Ok(Answer::new(self.instance(state, ledger, &account), diagnostics));
             }
         };
-
-        if let Some(error) = objection(&unsent) {
-            if submissions == 0 {
-                return Err(error.into());
-            }
-            let (state, ledger) = write.failed();
-            return Ok(Answer::new(self.instance(state, ledger, &account), error.into()));
-        }
 
         let before = Some(&Live(updated.before));
         let mut settled = match updated.after {
             Ok(read) => self.settle(&write, &updated.identifier, before, read).await,
             Err(failure) => {
                 let mut settled = write.settle(before, None);
-                let advice =
-                    "The update succeeded and is in state, but could not be read back. Mend the cause, and plan again.";
-                settled.diagnostics.push(self.subject(Some(&identifier), &config).error(&failure, Some(advice.into())));
+                settled.ledger.is_out_of_sight = failure.kind == Kind::NotFound;
+                let advice = match failure.kind {
+                    Kind::NotFound => OUT_OF_SIGHT,
+                    _ => "It could not be read back. Mend the cause, and plan again.",
+                };
+                let advice = format!("The update succeeded, and is in state. {advice}");
+                settled.diagnostics.push(subject.error(&failure, Some(advice)));
                 settled
             }
         };
-        if unsent == Patch::Impossible {
-            let detail = "AWS never returns the value of the deleted argument, and the resource has nothing else that an update \
-                          could carry. The value is gone from state, and stays on the resource until another update or -replace.";
-            settled.diagnostics.push(Diagnostic::warning("A value cannot be removed", detail));
-        }
+        settled.diagnostics.append(&mut diagnostics);
         if planned.get(ID).is_unknown() {
             let is_renamed = updated.identifier != identifier;
             settled.state.set(ID, if is_renamed { updated.identifier.as_str().into() } else { prior.get(ID).clone() });
         }
         Ok(Answer::new(self.instance(settled.state, settled.ledger, &account), settled.diagnostics))
-    }
-
-    fn refusal(&self, update: &Apply<'_>, identifier: &Identifier, failure: &Failure) -> Diagnostic {
-        let found = obstacles(self.model, update.config, update.resource.prior, update.planned);
-        let way_out = "To make the change anyway, replace the resource with -replace=ADDRESS, which deletes it first.";
-        let is_for_good = matches!(failure.kind, Kind::NotUpdatable | Kind::Unsupported);
-        let may_be_for_good =
-            is_for_good || (matches!(failure.kind, Kind::Invalid | Kind::Other) && failure.hooks.is_empty());
-        let advice = if may_be_for_good && !found.conditional.is_empty() {
-            Some(format!("AWS allows only some changes to {} in place. {way_out}", list(&found.conditional)))
-        } else if may_be_for_good && !found.unsendable.is_empty() {
-            let names = list(&found.unsendable);
-            Some(format!(
-                "AWS requires {names}, but never returns it, and this update could not send it again. Unless it is \
-                 create-only, a new value or a higher `_wo_version` sends it. {way_out}"
-            ))
-        } else {
-            is_for_good.then(|| format!("AWS cannot make this change to {} in place. {way_out}", list(&found.changed)))
-        };
-        // The message may quote the old secret as well as the new one.
-        let subject = self.subject(Some(identifier), update.config);
-        Subject { earlier: update.resource.prior, ..subject }.error(failure, advice)
-    }
-}
-
-/// Why a patch must not be sent, if it must not.
-fn objection(patch: &Patch) -> Option<Diagnostic> {
-    match patch {
-        Patch::Stale(path) => Some(Diagnostic::error(
-            "Resource has changed since the plan",
-            format!("Removing `{path}` would also remove something that the plan did not show. Plan again."),
-        )),
-        Patch::Masked(path) => Some(Diagnostic::error(
-            "Update would overwrite a secret",
-            format!(
-                "AWS masks a value in `{path}`, and this update would send the mask in its place. Configure that value, \
-                 and take it out of `ignore_changes` for this apply."
-            ),
-        )),
-        _ => None,
     }
 }

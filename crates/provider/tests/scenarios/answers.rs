@@ -262,7 +262,7 @@ async fn a_declared_transform_never_excuses_an_edit() {
 
 #[tokio::test(start_paused = true)]
 async fn a_default_from_the_data_equals_an_empty_value_until_the_user_sets_another() {
-    let mut cli = overridden("AWS::IAM::Role", "ManagedPolicyArns", "default = [\"basic\"]").await;
+    let mut cli = overridden("AWS::IAM::Role", "", "defaults = { ManagedPolicyArns = ['basic'] }").await;
     let role = |arns: Json| json!({"assume_role_policy_document": "{}", "managed_policy_arns": arns});
     cli.on_write(|properties| {
         _ = properties.as_object_mut().unwrap().entry("ManagedPolicyArns").or_insert(json!(["basic"]))

@@ -67,6 +67,19 @@ impl Cli {
         self.provider = launch(&self.cloud, &self.overrides, block).await;
     }
 
+    /// Adds the overrides that an error suggests, as its reader would. Says whether there is a new one.
+    pub async fn follow_advice(&mut self, error: &str) -> bool {
+        let entries = error.split("\n\n").filter(|paragraph| paragraph.starts_with("  [[override]]"));
+        let new: Vec<_> = entries.filter(|entry| !self.overrides.contains(entry)).collect();
+        if new.is_empty() {
+            return false;
+        }
+        self.overrides = [&[self.overrides.as_str()], &new[..]].concat().join("\n");
+        self.model = catalog(&self.overrides).build(&self.model.type_name).unwrap().unwrap();
+        self.relaunch(Value::Null).await;
+        true
+    }
+
     /// Attributes from JSON in Terraform's spelling. A structure where text is wanted becomes JSON text.
     pub fn attributes(&self, attributes: &Json) -> Value {
         self.held(&json::decode_lenient(attributes, &self.ty))

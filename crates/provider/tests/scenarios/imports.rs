@@ -11,9 +11,9 @@ const CLUSTER: &str = "AWS::RDS::DBCluster";
 
 #[tokio::test(start_paused = true)]
 async fn equivalent_values_and_schema_defaults_are_only_adopted() {
-    let live = json!({"DBClusterIdentifier": "shop", "Engine": "aurora-mysql", "EngineVersion": "8.0.39", "BackupRetentionPeriod": 35});
+    let live = json!({"DBClusterIdentifier": "shop", "Engine": "aurora-mysql", "EngineVersion": "8.0.39", "BackupRetentionPeriod": 35, "DeletionProtection": true});
     let mut cli = imported(CLUSTER, live).await;
-    let config = json!({"db_cluster_identifier": "Shop", "engine": "aurora-mysql", "engine_version": "8.0"});
+    let config = json!({"db_cluster_identifier": "Shop", "engine": "aurora-mysql", "engine_version": "8.0", "deletion_protection": true});
     assert_eq!(cli.converge(&config).await, Verb::Adopt);
 }
 

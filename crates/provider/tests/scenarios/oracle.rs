@@ -129,7 +129,9 @@ impl Oracle {
             || says_nothing(node, stored)
             || traits.conditionally_create_only
             || traits.create_only
-            || (traits.write_only && self.ignores_write_only)
+            || traits.irremovable
+            || traits.replaces
+            || (traits.write_only && (traits.sent_on_change || self.ignores_write_only))
         {
             return Ok(());
         }

@@ -14,9 +14,10 @@ pub async fn given(type_name: &str) -> Cli {
     Cli::new(type_name, Quirks::NONE, 0).await
 }
 
-/// The same, with one override for a path of the type, such as `reset = 0`.
+/// The same, with one override for a path of the type, such as `ordered = false`. With no path, it is for the whole type.
 pub async fn overridden(type_name: &str, path: &str, keys: &str) -> Cli {
-    let entry = format!("[[override]]\ntypes = [{type_name:?}]\npaths = [{path:?}]\n{keys}\nreason = \"A test.\"");
+    let paths = Vec::from_iter(path.split_whitespace());
+    let entry = format!("[[override]]\ntypes = [{type_name:?}]\npaths = {paths:?}\n{keys}\nreason = \"A test.\"");
     Cli::with_overrides(type_name, Quirks::NONE, 0, entry).await
 }
 

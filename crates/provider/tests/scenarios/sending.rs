@@ -52,7 +52,7 @@ async fn a_mask_is_never_sent_back() {
 
 #[tokio::test(start_paused = true)]
 async fn reset_takes_the_place_of_a_removal() {
-    let mut cli = overridden(QUEUE, "DelaySeconds", "reset = 0").await;
+    let mut cli = overridden(QUEUE, "", "resets = { DelaySeconds = 0 }").await;
     cli.converge(&json!({"delay_seconds": 5})).await;
     cli.converge(&json!({})).await;
     assert_eq!(cli.patches(), [json!([{"op": "replace", "path": "/DelaySeconds", "value": 0}])]);
@@ -71,6 +71,57 @@ async fn drop_when_takes_out_what_the_read_brought_and_not_what_was_configured()
         cli.converge(&queue(true)).await;
         assert_eq!(cli.live().get("KmsDataKeyReusePeriodSeconds"), left);
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_deleted_object_is_reset_by_its_members_and_an_empty_list_is_not_reset() {
+    let keys = "resets = { 'ImageScanningConfiguration/ScanOnPush' = false }";
+    let mut cli = overridden("AWS::ECR::Repository", "", keys).await;
+    for scans in [true, false] {
+        cli.converge(&json!({"image_scanning_configuration": {"scan_on_push": scans}})).await;
+        cli.converge(&json!({})).await;
+        assert_eq!(cli.live()["ImageScanningConfiguration"], json!({"ScanOnPush": false}));
+    }
+    assert!(!cli.warned("did not take"));
+
+    let mut cli = overridden("AWS::IAM::Role", "", "resets = { ManagedPolicyArns = ['default'] }").await;
+    let role = |arns: Json| json!({"assume_role_policy_document": "{}", "managed_policy_arns": arns});
+    for (arns, held) in [(json!([]), &[][..]), (Json::Null, &["default"])] {
+        cli.converge(&role(json!(["a"]))).await;
+        cli.converge(&role(arns)).await;
+        assert_eq!(attached(&cli), held);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn each_condition_of_drop_when_sees_what_the_update_sends() {
+    for (condition, is_dropped) in [
+        ("DelaySeconds = 'present'", true),
+        ("DelaySeconds = 'absent'", false),
+        ("DelaySeconds = [1]", false),
+        ("'/DelaySeconds' = [2.0]", true),
+        ("'/DelaySeconds' = 'changed'", true),
+        ("'/VisibilityTimeout' = 'changed'", false),
+    ] {
+        let mut cli = overridden(QUEUE, "DeduplicationScope", &format!("drop_when = {{ {condition} }}")).await;
+        cli.converge(&json!({"delay_seconds": 1, "visibility_timeout": 5})).await;
+        cli.tamper(|live| live["DeduplicationScope"] = "other".into());
+        cli.converge(&json!({"delay_seconds": 2, "visibility_timeout": 5})).await;
+        assert_eq!(cli.live().get("DeduplicationScope").is_none(), is_dropped, "{condition}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_namesake_deeper_in_the_configuration_does_not_keep_a_refused_value() {
+    let mut cli = given("AWS::EKS::Nodegroup").await;
+    let group = |version: &str| {
+        let template = json!({"id": "lt-1", "version": version});
+        json!({"cluster_name": "c", "node_role": "arn:aws:iam::123456789012:role/r", "subnets": ["s"], "launch_template": template})
+    };
+    cli.converge(&group("1")).await;
+    cli.tamper(|live| (live["AmiType"], live["Version"]) = ("CUSTOM".into(), "1.31".into()));
+    cli.converge(&group("2")).await;
+    assert_eq!(cli.live().get("Version"), None);
 }
 
 #[tokio::test(start_paused = true)]
@@ -122,6 +173,18 @@ async fn a_mask_that_state_took_for_the_value_stops_the_update() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_mask_that_nobody_configured_stops_an_update_beside_it() {
+    let mut cli =
+        imported("AWS::CloudFormation::Stack", json!({"StackName": "s", "Parameters": {"Password": "****"}})).await;
+    assert!(
+        cli.refusal(&json!({"stack_name": "s", "description": "d"}))
+            .await
+            .contains("AWS masks a value in `parameters`")
+    );
+    assert_eq!(cli.patches().len(), 0);
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_saved_plan_does_not_remove_an_object_that_has_grown_since() {
     let mut cli = given("AWS::S3::Bucket").await;
     let ours = json!({"queue_configurations": [{"event": "s3:ObjectCreated:*", "queue": "ours"}]});
@@ -148,4 +211,28 @@ async fn a_saved_edit_does_not_rewrite_a_rule_that_has_taken_the_place_of_ours()
     cli.tamper(|live| live["SecurityGroupIngress"] = json!([theirs]));
     cli.carry_out(&saved, &config).await.unwrap();
     assert!(cli.live()["SecurityGroupIngress"].as_array().unwrap().contains(&theirs));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_member_that_cannot_be_removed_stays_and_does_not_keep_its_element() {
+    let mut cli = overridden("AWS::IAM::Role", "Description Policies/PolicyName", "removable = false").await;
+    let policies = json!([{"policy_name": "p", "policy_document": "{}"}]);
+    cli.converge(&json!({"assume_role_policy_document": "{}", "description": "d", "policies": policies})).await;
+    cli.converge(&json!({"assume_role_policy_document": "{}"})).await;
+    assert_eq!((&cli.live()["Description"], &cli.live()["Policies"]), (&json!("d"), &json!([])));
+    assert!(cli.warned("Value stays on the resource"));
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_empty_twin_does_not_displace_the_one_that_says_something() {
+    let mut cli = given("AWS::ElasticLoadBalancingV2::ListenerRule").await;
+    let rule = |path: &str| {
+        let host = json!({"field": "host-header", "values": [], "host_header_config": {"values": ["a.example"], "regex_values": []}});
+        let path = json!({"field": "path-pattern", "path_pattern_config": {"values": [path]}});
+        json!({"priority": 1, "actions": [{"type": "forward"}], "conditions": [host, path]})
+    };
+    cli.on_write(|rule| rule["Conditions"].as_array_mut().unwrap().iter_mut().for_each(|it| it["Values"] = json!([])));
+    cli.converge(&rule("/a")).await;
+    cli.converge(&rule("/b")).await;
+    assert!(cli.live().to_string().contains("a.example"));
 }

@@ -1,7 +1,8 @@
-//! The ways in which a read differs from what was written.
+//! The ways in which a read differs from what was written, and in which handlers misbehave.
 
 mod documents;
 mod filling;
+mod handlers;
 mod spelling;
 
 use std::hash::{Hash, Hasher};
@@ -44,6 +45,20 @@ pub struct Quirks {
     pub forbidden_empty_values: bool,
     /// Not by default: no update succeeds where a required value is both write-only and create-only.
     pub forgets_create_only: bool,
+    /// Not by default: an update keeps some values that it was asked to remove.
+    pub ignores_removals: bool,
+    /// Not by default: an update fails if it removes certain values.
+    pub refuses_removals: bool,
+    /// Not by default: reads fill in a text that updates then refuse.
+    pub refuses_echoes: bool,
+    /// Not by default: an update fails if it holds certain write-only values unchanged.
+    pub refuses_resends: bool,
+    /// Not by default: the first attempt at each write fails, for a reason that passes.
+    pub stumbles: bool,
+    /// Not by default: a delete works, and reports a failure.
+    pub fails_finished_deletes: bool,
+    /// Not by default: reads, updates and deletes find nothing, though the resource exists.
+    pub hides_resources: bool,
 }
 
 impl Quirks {
@@ -64,6 +79,13 @@ impl Quirks {
         reorders_ordered: false,
         forbidden_empty_values: false,
         forgets_create_only: false,
+        ignores_removals: false,
+        refuses_removals: false,
+        refuses_echoes: false,
+        refuses_resends: false,
+        stumbles: false,
+        fails_finished_deletes: false,
+        hides_resources: false,
     };
 
     /// What is common in real AWS.
@@ -82,7 +104,7 @@ impl Quirks {
     };
 
     /// Each quirk's name, as a command line spells it, and its switch.
-    pub fn switches(&mut self) -> [(&'static str, &mut bool); 15] {
+    pub fn switches(&mut self) -> [(&'static str, &mut bool); 22] {
         [
             ("defaults", &mut self.defaults),
             ("empty-values", &mut self.empty_values),
@@ -99,6 +121,13 @@ impl Quirks {
             ("reorders-ordered", &mut self.reorders_ordered),
             ("forbidden-empty-values", &mut self.forbidden_empty_values),
             ("forgets-create-only", &mut self.forgets_create_only),
+            ("ignores-removals", &mut self.ignores_removals),
+            ("refuses-removals", &mut self.refuses_removals),
+            ("refuses-echoes", &mut self.refuses_echoes),
+            ("refuses-resends", &mut self.refuses_resends),
+            ("stumbles", &mut self.stumbles),
+            ("fails-finished-deletes", &mut self.fails_finished_deletes),
+            ("hides-resources", &mut self.hides_resources),
         ]
     }
 }
@@ -152,6 +181,9 @@ impl TypeQuirks<'_> {
 
     /// Turns stored properties into what a read returns.
     pub(crate) fn on_read(&self, properties: &mut Value) {
+        if self.quirks.refuses_echoes {
+            self.add_echo(properties);
+        }
         if self.quirks.withholds {
             self.schema.walk(properties, &mut |node, path, value| self.withhold(node, path, value));
         }

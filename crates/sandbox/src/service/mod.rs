@@ -97,6 +97,8 @@ pub struct Service {
     /// The identifiers and read-only strings of the resources.
     made_up: HashSet<String>,
     faults: Vec<PendingFault>,
+    /// The digests of the writes that have just failed by the quirk `stumbles`.
+    stumbled: HashSet<u64>,
     write_hooks: HashMap<String, Hook>,
     read_hooks: HashMap<String, Hook>,
 }
@@ -112,6 +114,7 @@ impl Service {
             requests: Requests::default(),
             made_up: HashSet::new(),
             faults: Vec::new(),
+            stumbled: HashSet::new(),
             write_hooks: HashMap::new(),
             read_hooks: HashMap::new(),
         }

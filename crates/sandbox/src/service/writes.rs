@@ -78,7 +78,8 @@ impl Service {
                 (parse_identifier(schema, identifier)?, collection(context.region, type_name));
             service.requests.check_idle(collection.clone(), &identifier, context.now)?;
             let current = without(&service.read(schema, context.region, &identifier)?, &schema.read_only);
-            let mut properties = patch::apply(schema, &current, patch_document)?;
+            let patched = patch::apply(schema, &current, patch_document)?;
+            let mut properties = patched.clone();
             if service.settings.quirks.forgets_create_only {
                 service.validate(schema, &properties)?;
             }
@@ -86,7 +87,11 @@ impl Service {
             let hidden = schema.write_only.iter().filter(|it| covered(&schema.create_only, it.steps()));
             let fixed = schema.create_only.iter().filter(|it| covered(&schema.write_only, it.steps()));
             hidden.chain(fixed).for_each(|pointer| pointer.carry(&stored, &mut properties));
-            service.validate(schema, &properties)?;
+            // AWS never sees the values that were just put back, such as a record set's zone name beside its zone id.
+            service.validate(schema, &properties).or_else(|error| service.validate(schema, &patched).or(Err(error)))?;
+            if let failure @ Some(_) = service.quirks_of(schema).on_update(&stored, &mut properties) {
+                return Ok(Change { subject: Some(identifier), remove: None, store: None, failure });
+            }
             service.settle(schema, &mut properties);
             schema
                 .identifier
@@ -114,7 +119,7 @@ impl Service {
         self.submit(write, "delete", |service, schema| {
             let (identifier, collection) =
                 (parse_identifier(schema, identifier)?, collection(context.region, type_name));
-            let missing = service.store.get(&collection, &identifier).is_none();
+            let missing = service.find(schema, context.region, &identifier).is_none();
             service.requests.check_idle(collection, &identifier, context.now)?;
             let failure = missing.then(|| ("NotFound".to_owned(), ApiError::not_found(type_name, &identifier).message));
             Ok(Change { subject: Some(identifier.clone()), remove: Some(identifier), store: None, failure })
@@ -139,6 +144,7 @@ impl Service {
             }
             service.store.serial += 1;
             let change = work_out(service, &schema)?;
+            let fault = fault.or_else(|| service.fault_by_quirk(&schema, action, arguments));
             let Outcome { identifier, failure } = service.carry_out(&schema, context.region, change, fault)?;
             let status = if failure.is_some() { Status::Failed } else { Status::Success };
             let (error_code, message) = failure.unzip();
@@ -147,6 +153,17 @@ impl Service {
             let last = Event { type_name, identifier, request_token, action, status, time, error_code, message };
             Ok(service.requests.accept(collection(context.region, &schema.name), client, context.now, last))
         })
+    }
+
+    fn fault_by_quirk(&mut self, schema: &Schema, action: Action, arguments: [&str; 2]) -> Option<Fault> {
+        let (quirks, attempt) = (self.settings.quirks, digest((&schema.name, arguments)));
+        if quirks.stumbles && !self.stumbled.remove(&attempt) {
+            self.stumbled.insert(attempt);
+            let (code, message) = self.quirks_of(schema).stumble(action);
+            return Some(Fault::Fail { code, message });
+        }
+        let (code, message) = ("InvalidRequest".to_owned(), "A required parameter is missing.".to_owned());
+        (quirks.fails_finished_deletes && action == Action::Delete).then_some(Fault::FailAfterwards { code, message })
     }
 
     fn carry_out(

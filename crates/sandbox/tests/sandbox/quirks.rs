@@ -37,8 +37,10 @@ fn each_quirk_of_a_read_has_its_own_switch_and_is_repeatable() {
     let plain = text(Quirks::NONE);
     let mut all = Quirks::NONE;
     let names = all.switches().map(|switch| switch.0);
-    let silent: Vec<_> = names.into_iter().filter(|name| text(only(name)) == plain).collect();
-    assert_eq!(silent, ["bumps-versions", "empty-pages", "forgets-create-only"]);
+    let stops_a_create = |name: &&str| ["stumbles", "hides-resources"].contains(name);
+    let silent: Vec<_> = names.into_iter().filter(|name| !stops_a_create(name) && text(only(name)) == plain).collect();
+    let of_updates = ["forgets-create-only", "ignores-removals", "refuses-removals", "refuses-resends"];
+    assert_eq!(silent, [&["bumps-versions", "empty-pages"][..], &of_updates, &["fails-finished-deletes"]].concat());
     assert_eq!(text(Quirks::REALISTIC), text(Quirks::REALISTIC));
 }
 

@@ -4,87 +4,31 @@
 //! - An apply changes only what its plan showed.
 //! - Once nothing goes wrong, applying leads to an empty plan, and never by a replacement.
 
-use std::sync::{Arc, Mutex};
+mod checks;
+mod hazards;
+mod steps;
+
+use std::sync::Arc;
 use std::time::Duration;
 
-use cfn_model::{Kind, Node};
 use engine::codec;
 use fastrand::Rng;
 use sandbox::sample::{self, Tampering};
-use sandbox::{Action, Fault, Quirks, Registry, Schema};
-use serde_json::Value as Json;
+use sandbox::{Quirks, Registry, Schema};
+use serde_json::{Value as Json, json};
 use tf_core::Value;
 
+use self::checks::Shown;
+pub use self::steps::Skip;
+use self::steps::{Hazard, Step};
 use crate::cli::{Change, Cli, Failing, Verb};
-use crate::oracle::{Oracle, Others, elements};
+use crate::oracle::Oracle;
 use crate::values::{generated, with_blanks, with_unknowns, without};
 
 const STEPS: usize = 7;
 /// One apply mends a difference, in answer to which the sandbox may reorder or respell anything else. The next finds
 /// that answer unexplained, and the last learns that it is the service's way.
 const APPLIES_TO_SETTLE: usize = 3;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Step {
-    Create(Hazard),
-    Edit(Hazard),
-    DeleteArgument(Hazard),
-    Tamper(Tampering),
-    /// The resource is dropped from state, and imported again.
-    Import,
-    /// The configuration goes back to the one before.
-    RollBack,
-}
-
-/// What goes wrong around an apply.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Hazard {
-    None,
-    /// Until the apply ends, reads show the resource as it was before the write.
-    Lag,
-    /// Someone changes the resource while the write runs.
-    Race,
-    /// Someone changes the resource between the plan and the apply.
-    SavedPlan,
-    /// The update succeeds, and changes nothing.
-    Lost,
-    /// The update changes about half of the properties, and fails.
-    FailsHalfway,
-}
-
-/// What the test could not do or could not judge.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Skip {
-    /// The resource offers nothing for the step, such as no list to reorder.
-    StepDoesNotApply,
-    /// The plan is empty though the resource differs, and it warns of that attribute.
-    DifferenceIsWarnedOf,
-    WriteOnlyValuesAfterALostUpdate,
-    /// The sandbox withholds values from reads, so none can show what a lost or failed update did to one.
-    RemovalsAfterALostUpdate,
-    /// Someone changes the resource before it has settled. A deleted value that they change is theirs from then on.
-    RemovalsBeforeTampering,
-    /// The CLI stopped an apply, since unknowns turned out as AWS has them, in a list that was not ours yet and that AWS
-    /// orders otherwise. The test plans again, as a user would.
-    PlanWasInconsistent,
-    /// The apply said that it has no way to remove a value that reads lack.
-    ValueIsStranded,
-    NoValidSample,
-    /// The sandbox withholds all that tells two elements of a list apart.
-    ElementsLookAlike,
-    /// The sample sets two properties of which the service takes one, and the provider said so.
-    SampleContradictsItself,
-    /// The service requires a value that it neither returns nor lets an update send.
-    CannotBeUpdated,
-    /// Our values are valid and so are the other party's, but the schema forbids them together.
-    MixIsInvalid,
-}
-
-impl Skip {
-    pub fn ends_the_history(self) -> bool {
-        self >= Self::NoValidSample
-    }
-}
 
 pub struct History {
     pub steps: Vec<Step>,
@@ -111,6 +55,14 @@ impl History {
         for quirk in [respells, withholds, reorders_ordered, forbidden_empty_values] {
             *quirk = rng.u8(..4) == 0;
         }
+        let Quirks { ignores_removals, refuses_removals, refuses_echoes, refuses_resends, .. } = &mut quirks;
+        for quirk in [ignores_removals, refuses_removals, refuses_echoes, refuses_resends] {
+            *quirk = rng.u8(..6) == 0;
+        }
+        // No provider can see that a removal was ignored, or keep the value, if reads withhold it.
+        quirks.ignores_removals &= !quirks.withholds;
+        quirks.refuses_removals &= !quirks.withholds;
+        (quirks.stumbles, quirks.fails_finished_deletes) = (rng.u8(..8) == 0, rng.bool());
         let (cli, schema) = (Cli::new(type_name, quirks, seed).await, Registry::builtin().schema(type_name).unwrap());
         Self {
             steps: Vec::new(),
@@ -128,6 +80,7 @@ impl History {
     }
 
     pub async fn run(&mut self) -> Failing<()> {
+        self.say(|| format!("{:?}", self.oracle.quirks));
         let mut step = Step::Create(self.pick(&[Hazard::None, Hazard::None, Hazard::Lag, Hazard::Race]));
         for _ in 0..STEPS {
             self.steps.push(step);
@@ -148,6 +101,16 @@ impl History {
         self.settle().await?;
         self.cli.destroy().await?;
         (self.cli.cloud.service().count() == 0).then_some(()).ok_or("it is still there".into())
+    }
+
+    /// Whether the configuration changes a value that the data says needs a replacement.
+    fn may_replace(&self) -> bool {
+        let (wanted, mut is_changed) = (self.config(), false);
+        self.cli.model.root.visit_fields(&mut |chain| {
+            let at = |value| chain.iter().fold(value, |value: &Value, field| value.get(&field.attribute));
+            is_changed |= chain[chain.len() - 1].node.traits.replaces && at(&wanted) != at(&self.cli.stored.state);
+        });
+        is_changed
     }
 
     fn goes_on(&self) -> bool {
@@ -192,6 +155,8 @@ impl History {
         let root = &self.cli.model.root;
         // What the attributes cannot hold, such as text in a map of booleans, is not configured.
         let expressed = codec::attributes(root, &without(&properties, "SearchStringBase64"));
+        // The CLI merges a set's equal elements.
+        let expressed = self.cli.attributes(&tf_core::json::encode(&expressed));
         self.configurations.push(codec::properties(root, &expressed));
         self.apply(hazard).await.map(Some)
     }
@@ -223,7 +188,7 @@ impl History {
         let tampered = sample::tamper(&self.schema, &stored, kind, self.rng.u64(..))?;
         self.cli.tamper(|live| *live = tampered);
         // No provider can see a change to a value that the sandbox withholds.
-        if without_empty_objects(self.read()) == without_empty_objects(read) {
+        if without_empty_values(self.read()) == without_empty_values(read) {
             self.cli.tamper(|live| *live = stored);
             return None;
         }
@@ -274,7 +239,10 @@ impl History {
         let early =
             if has_unknowns { with_unknowns(&self.cli.model.root, &config, &mut self.rng) } else { config.clone() };
         let change = self.cli.plan(&early).await?;
-        if change.verb == Verb::Replace {
+        if change.verb == Verb::Replace && self.may_replace() {
+            self.skips.push(Skip::EditReplaces);
+            return Ok(());
+        } else if change.verb == Verb::Replace {
             return Err(format!("an update would do, and the plan is {}", self.cli.describe(&change)));
         }
         let (prior, is_create) = (self.cli.stored.state.clone(), change.verb == Verb::Create);
@@ -319,98 +287,36 @@ impl History {
                 self.skips.push(Skip::PlanWasInconsistent);
                 return Box::pin(self.apply(Hazard::None)).await;
             }
+            Err(error)
+                if is_refusal_by_quirk(&error)
+                    && (hazard == Hazard::FailsHalfway
+                        || hazard == Hazard::SavedPlan
+                        || error.contains("does not change")) =>
+            {
+                Skip::NoOverrideHelps
+            }
+            Err(error) if is_refusal_by_quirk(&error) && self.cli.live() != before => return Err(error),
+            Err(error) if is_refusal_by_quirk(&error) && self.cli.follow_advice(&error).await => {
+                self.oracle.is_disturbed = true;
+                self.oracle.shuffled = Oracle::new(&self.cli.model, &self.schema, self.oracle.quirks).shuffled;
+                return Box::pin(self.apply(Hazard::None)).await;
+            }
+            Err(error)
+                if is_refusal_by_quirk(&error)
+                    && error.contains("You set")
+                    && lacks_the_named_value(&error, &prior) =>
+            {
+                Skip::StateLacksTheRefusedValue
+            }
+            Err(error) if has_unknowns && error == "an update became a replacement" && self.may_replace() => {
+                Skip::EditReplaces
+            }
             Err(error) if error.contains("never returns it") => Skip::CannotBeUpdated,
             Err(error) if self.oracle.is_disturbed && error.contains("Model validation failed") => Skip::MixIsInvalid,
             Err(error) => return Err(error),
         };
         self.skips.push(skip);
         Ok(())
-    }
-
-    fn arm(&mut self, hazard: Hazard, before: &Json) {
-        self.oracle.is_disturbed |= hazard != Hazard::None;
-        self.is_unseen = matches!(hazard, Hazard::Lag | Hazard::FailsHalfway);
-        if hazard == Hazard::Lost && self.cli.model.root.traits.holds_write_only && !self.oracle.ignores_write_only {
-            self.oracle.ignores_write_only = true;
-            self.skips.push(Skip::WriteOnlyValuesAfterALostUpdate);
-        }
-        if matches!(hazard, Hazard::Lost | Hazard::FailsHalfway) && self.oracle.quirks.withholds {
-            self.skips.push(Skip::RemovalsAfterALostUpdate);
-        }
-        let (schema, before, mut rng) = (self.schema.clone(), before.clone(), self.rng.fork());
-        match hazard {
-            Hazard::None | Hazard::SavedPlan => {}
-            Hazard::Lost => self.cli.cloud.service().inject(Action::Update, Fault::Ignore, 1),
-            // A member or an order that comes with the write itself cannot be told from the service's own doing.
-            Hazard::Race => self.cli.on_write(move |written| {
-                let kind = rng.choice([Tampering::Scalar, Tampering::Insert, Tampering::Delete]).unwrap();
-                *written = sample::tamper(&schema, written, kind, rng.u64(..)).unwrap_or(written.take());
-            }),
-            Hazard::FailsHalfway => {
-                let fault = Fault::FailAfterwards { code: "InvalidRequest".into(), message: "injected".into() };
-                self.cli.cloud.service().inject(Action::Update, fault, 1);
-                self.cli.on_write(move |written| {
-                    let undone = before.as_object().into_iter().flatten().filter(|_| rng.bool());
-                    undone.for_each(|(name, old)| written[name] = old.clone());
-                });
-            }
-            Hazard::Lag => {
-                let (is_written, mut stale) = (Arc::new(Mutex::new(false)), None);
-                let on_write = is_written.clone();
-                self.cli.on_write(move |_| *on_write.lock().unwrap() = true);
-                // A new resource shows only what identifies it, or is read-only.
-                let early = schema.identifier.iter().chain(&schema.read_only);
-                let early: Vec<_> = early.filter(|it| it.steps().len() == 1).map(|it| it.steps()[0].clone()).collect();
-                self.cli.on_read(move |read| match (*is_written.lock().unwrap(), &stale) {
-                    (false, _) => stale = Some(read.clone()),
-                    (true, Some(stale)) => *read = Json::clone(stale),
-                    (true, None) => read.as_object_mut().unwrap().retain(|name, _| early.contains(name)),
-                });
-            }
-        }
-    }
-
-    fn disarm(&self) {
-        self.cli.on_write(|_| {});
-        self.cli.on_read(|_| {});
-        self.cli.cloud.service().heal();
-    }
-
-    /// Holds an empty plan to the store. As with `apply -refresh-only`, the plan's refresh may be kept.
-    async fn check_plan(&mut self) -> Failing<Change> {
-        let stored = self.cli.stored.clone();
-        let change = self.cli.plan(&self.config()).await?;
-        if self.oracle.quirks.withholds && has_equal_elements(&codec::attributes(&self.cli.model.root, &self.read())) {
-            self.skips.push(Skip::ElementsLookAlike);
-            return Ok(Change { verb: Verb::Nothing, ..change });
-        }
-        let is_quirky = self.oracle.quirks.withholds || self.oracle.quirks.reorders_ordered;
-        if !self.oracle.is_disturbed && !is_quirky && change.warnings.contains("AWS has something else") {
-            return Err(format!("nothing went wrong, and the plan warns: {}", change.warnings));
-        } else if change.verb == Verb::Nothing {
-            let (root, live) = (&self.cli.model.root, self.cli.live());
-            let is_stranded =
-                self.skips.iter().any(|skip| matches!(skip, Skip::ValueIsStranded | Skip::RemovalsAfterALostUpdate));
-            let mut formers = self.configurations[self.settled_at..].iter().filter(|_| !is_stranded);
-            let verdict = self.oracle.holds(root, self.wanted(), &live, Others::Allowed).and_then(|()| {
-                formers.try_for_each(|former| self.oracle.lacks_deleted(root, former, self.wanted(), &live))
-            });
-            match verdict {
-                Err(found) if change.warnings.contains(&format!("`{}", found.attributes[0])) => {
-                    self.skips.push(Skip::DifferenceIsWarnedOf);
-                }
-                Err(found) => return Err(format!("the plan is empty, yet at {:?} {}", found.attributes, found.what)),
-                Ok(()) => {}
-            }
-            self.settled_at = self.configurations.len() - 1;
-        } else if !self.oracle.is_disturbed && !is_quirky && !self.oracle.quirks.respells {
-            return Err(format!("nothing went wrong, and the plan is {}", self.cli.describe(&change)));
-        }
-        // What an element has when it is first seen counts as filled in by the service, so that sight must be kept.
-        if self.rng.bool() && !std::mem::take(&mut self.is_unseen) {
-            self.cli.stored = stored;
-        }
-        Ok(change)
     }
 
     async fn settle(&mut self) -> Failing<()> {
@@ -427,44 +333,6 @@ impl History {
         Ok(())
     }
 
-    /// Holds an apply to its plan: what the plan left alone is as it was, and so is an element added since.
-    fn check_apply(&self, node: &Node, shown: Shown<'_>, before: &Json, after: &Json) -> Failing<()> {
-        if shown.planned == shown.prior {
-            let is_kept = |one, other| self.oracle.holds(node, one, other, Others::Forbidden);
-            // Every update sends the write-only values again, and a withheld one if it is ours.
-            let is_visible = !node.traits.holds_write_only && !self.oracle.quirks.withholds;
-            let verdict = if is_visible { is_kept(before, after).and(is_kept(after, before)) } else { Ok(()) };
-            return verdict
-                .map_err(|found| format!("the plan showed no change at {:?}: {}", found.attributes, found.what));
-        }
-        match (&node.kind, shown.planned) {
-            (Kind::Object(object), Value::Object(_)) if !after.is_null() => {
-                object.fields.iter().try_for_each(|field| {
-                    let (name, property) = (&field.attribute, &*field.property);
-                    let (prior, planned) = (shown.prior.get(name), shown.planned.get(name));
-                    let shown = Shown { prior, planned, as_planned: &shown.as_planned[property] };
-                    self.check_apply(&field.node, shown, &before[property], &after[property])
-                        .map_err(|why| format!("{name}: {why}"))
-                })
-            }
-            // What reads withhold of another party's element, nobody can send back.
-            (Kind::Array(_), _) if self.oracle.quirks.withholds => Ok(()),
-            (Kind::Array(array), _) if elements(before).len() > elements(shown.as_planned).len() => {
-                let added = elements(before).into_iter().filter(|it| !elements(shown.as_planned).contains(it));
-                let key = |element: &Json| array.key().map(|key| element[&*key.property].clone());
-                let as_read = Oracle { ignores_write_only: true, ..self.oracle.clone() };
-                // Of two elements with one key, ours wins.
-                let stays = |it: &&Json| {
-                    let is_it = |other: &&Json| key(it).is_some() && key(it) == key(other);
-                    elements(after).iter().any(|other| is_it(other) || as_read.is_element(array, other, it))
-                };
-                let lost = added.into_iter().find(|it| !stays(it));
-                lost.map_or(Ok(()), |lost| Err(format!("{lost} was added since the plan, and is gone")))
-            }
-            _ => Ok(()),
-        }
-    }
-
     fn say(&self, text: impl FnOnce() -> String) {
         if self.is_verbose {
             println!("{}", text());
@@ -472,37 +340,29 @@ impl History {
     }
 }
 
-fn without_empty_objects(json: Json) -> Json {
+fn without_empty_values(json: Json) -> Json {
     match json {
-        Json::Array(elements) => elements.into_iter().map(without_empty_objects).collect(),
+        Json::Array(elements) => elements.into_iter().map(without_empty_values).collect(),
         Json::Object(members) => {
-            let members = members.into_iter().map(|(name, member)| (name, without_empty_objects(member)));
-            members.filter(|(_, member)| member.as_object().is_none_or(|inner| !inner.is_empty())).collect()
+            let members = members.into_iter().map(|(name, member)| (name, without_empty_values(member)));
+            members.filter(|(_, member)| ![json!(""), json!([]), json!({})].contains(member)).collect()
         }
         scalar => scalar,
     }
 }
 
-fn has_equal_elements(value: &Value) -> bool {
-    match value {
-        Value::List(elements) => elements.iter().enumerate().any(|(index, element)| {
-            (matches!(element, Value::Object(_)) && elements[..index].contains(element)) || has_equal_elements(element)
-        }),
-        Value::Object(members) => members.iter().any(|(_, member)| has_equal_elements(member)),
-        _ => false,
-    }
+/// An error starts with the path that it points at.
+fn lacks_the_named_value(error: &str, state: &Value) -> bool {
+    error.split_once(':').is_some_and(|(attribute, _)| state.get(attribute).is_null())
+}
+
+/// Whether the sandbox has refused a value that nobody changed. Nothing may have happened, and the error has the remedy.
+fn is_refusal_by_quirk(error: &str) -> bool {
+    error.contains("] cannot be set") || error.contains("has been given before")
 }
 
 fn is_about_an_unmanaged_argument(error: &str, state: &Value) -> bool {
     let managed = || state.get("managed_arguments").elements().iter().filter_map(Value::as_str);
     let path = error.strip_prefix("the second plan contradicts the plan at ");
     !state.is_null() && path.is_some_and(|path| !managed().any(|argument| path.starts_with(argument)))
-}
-
-/// What a plan showed of one value, and what the store held when the plan was made.
-#[derive(Clone, Copy)]
-struct Shown<'a> {
-    prior: &'a Value,
-    planned: &'a Value,
-    as_planned: &'a Json,
 }

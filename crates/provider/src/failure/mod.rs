@@ -1,13 +1,18 @@
 //! Turns a failed operation into an error that says what happened, where, and what to do.
 
+mod naming;
+mod provenance;
+mod refusal;
+
 use std::fmt::Write;
 
-use cfn_model::{Identifier, Model};
-use engine::list;
+use cfn_model::{Identifier, Json, Model};
+use engine::{codec, list};
 use lifecycle::{Failure, Kind, Operation};
-use tf_core::{Diagnostic, Step, Value};
+use tf_core::{Diagnostic, Path, Step, Value};
 
-use crate::explain::attributes_named;
+use self::naming::attributes_named;
+pub(crate) use self::refusal::Refusal;
 use crate::redact::redact;
 
 /// What an error is about.
@@ -58,10 +63,18 @@ impl Subject<'_> {
             _ if !failure.hooks.is_empty() => {
                 "Change the resource so that the hook passes it, or ask the hook's owner.".into()
             }
+            _ if operation == Operation::Delete && !failure.unsettled && !self.protections().is_empty() => format!(
+                "The resource is protected by {}. To delete it, turn that off and apply first.",
+                list(&self.protections())
+            ),
             Kind::AccessDenied => format!(
                 "Grant the missing permission. `terraform-provider-awscc iam-policy --type {name}` lists all that the type needs."
             ),
             Kind::Credentials => "Renew or correct the credentials, and run the command again.".into(),
+            Kind::Timeout if is_write && !failure.unsettled => format!(
+                "AWS still refused when the timeout ended the retries. Mend what the message names. To go on trying for \
+                 longer, add timeouts {{ {operation} = \"3h\" }} to the resource."
+            ),
             Kind::Timeout if is_write => format!(
                 "The timeout ended the wait, but AWS may still finish the request, which the next refresh will show. \
                  To wait longer, add timeouts {{ {operation} = \"3h\" }} to the resource."
@@ -83,10 +96,24 @@ impl Subject<'_> {
             Kind::NotFound if operation != Operation::Create => {
                 "Plan again: the resource, or one that it needs, is gone.".into()
             }
-            Kind::Invalid if is_write => format!(
-                "Correct the configuration, and apply again. `terraform-provider-awscc explain {name}` describes each argument."
-            ),
+            Kind::Invalid | Kind::Other if operation == Operation::Delete => {
+                "A delete is given only the identifier, so no argument can help it. Mend what the message names, such as \
+                 what the resource still holds or what still uses it, and run the command again."
+                    .into()
+            }
             _ => "Mend what the message names, if anything, and run the command again.".into(),
         }
+    }
+
+    /// The flags in state that stop a delete, such as `deletion_protection`.
+    fn protections(&self) -> Vec<Path> {
+        let (properties, mut paths) = (codec::properties(&self.model.root, self.attributes), Vec::new());
+        self.model.root.visit_fields(&mut |chain| {
+            let value = chain.iter().fold(&properties, |json: &Json, field| &json[&*field.property]);
+            if chain.last().is_some_and(|field| field.node.habits().protects.contains(value)) {
+                paths.push(chain.iter().map(|field| Step::Attribute(field.attribute.clone())).collect());
+            }
+        });
+        paths
     }
 }
