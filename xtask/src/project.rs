@@ -120,7 +120,8 @@ impl Project {
         Ok(serde_json::from_slice(&self.output(arguments)?)?)
     }
 
-    fn output(&self, arguments: &[&str]) -> anyhow::Result<Vec<u8>> {
+    /// Runs the CLI, which must succeed, and gives what it prints.
+    pub fn output(&self, arguments: &[&str]) -> anyhow::Result<Vec<u8>> {
         let output = self.command(arguments).stderr(Stdio::inherit()).output()?;
         ensure!(output.status.success(), "`{}` ended with {}", self.spell(arguments), output.status);
         Ok(output.stdout)

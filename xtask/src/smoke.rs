@@ -1,4 +1,4 @@
-//! Takes a dozen free types through their whole life in a real account, or in the sandbox as a rehearsal.
+//! Takes some free types through their whole life in a real account, or in the sandbox as a rehearsal.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -14,6 +14,7 @@ use crate::project::{Project, Provider};
 const CONFIGURATION: &str = include_str!("../smoke/main.tf");
 const VARIABLES: &str = "terraform.tfvars.json";
 const SECOND_ROUND: &str = "-var=round=2";
+const THIRD_ROUND: &str = "-var=round=3";
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -35,12 +36,14 @@ pub struct Options {
 
 type Step = (&'static str, fn(&Smoke) -> anyhow::Result<()>);
 
-const STEPS: [Step; 5] = [
+const STEPS: [Step; 7] = [
     ("create", |smoke| smoke.project.run(&["apply", "-auto-approve"])),
     ("plan nothing", |smoke| smoke.project.run(&["plan", "-detailed-exitcode"])),
     ("update in place", Smoke::update),
     ("plan nothing again", |smoke| smoke.project.run(&["plan", "-detailed-exitcode", SECOND_ROUND])),
     ("import", Smoke::import),
+    ("delete arguments", |smoke| smoke.project.run(&["apply", "-auto-approve", THIRD_ROUND])),
+    ("plan nothing in silence", Smoke::plan_silently),
 ];
 
 struct Smoke {
@@ -125,6 +128,17 @@ impl Smoke {
     fn update(&self) -> anyhow::Result<()> {
         expect_plan(&self.project, &["update"])?;
         self.project.run(&["apply", "smoke.plan"])
+    }
+
+    /// A removal that AWS ignored would show in this plan, and one that it refused in a warning.
+    fn plan_silently(&self) -> anyhow::Result<()> {
+        self.project.run(&["plan", "-detailed-exitcode", THIRD_ROUND])?;
+        let said = String::from_utf8(self.project.output(&["plan", "-no-color", THIRD_ROUND])?)?;
+        ensure!(
+            !said.contains("AWS differs from the configuration"),
+            "AWS has kept a value whose argument was deleted"
+        );
+        Ok(())
     }
 
     fn import(&self) -> anyhow::Result<()> {

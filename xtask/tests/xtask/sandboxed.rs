@@ -36,7 +36,7 @@ fn smoke_asks_first_and_passes_its_rehearsal() {
     workspace.write_file("answer", "123456789012\r\n");
     let answer = std::fs::File::open(workspace.directory().join("answer")).unwrap();
     let outcome = Outcome::of(chore(&workspace, &["smoke", "--dir", "smoke", "--sandbox"]).stdin(answer)).ok();
-    outcome.says("12 added").says("12 changed").says("12 to import").says("12 destroyed").says("Passed");
+    outcome.says("18 added").says("18 changed").says("18 to import").says("18 destroyed").says("Passed");
     assert!(workspace.server.log().is_empty());
 }
 
