@@ -12,9 +12,14 @@ fn refuse(cli: &Cli, action: Action, code: &str, message: &str, times: usize) {
     cli.cloud.service().inject(action, Fault::Fail { code: code.into(), message: message.into() }, times);
 }
 
+/// A resource whose `query_string` the provider takes for removable, as it does where it has no data.
+async fn thing_group() -> Cli {
+    overridden("AWS::IoT::ThingGroup", "QueryString", "removable = true").await
+}
+
 #[tokio::test(start_paused = true)]
 async fn a_refused_removal_is_tried_once_more_with_only_the_named_value_kept() {
-    let mut cli = given("AWS::IoT::ThingGroup").await;
+    let mut cli = thing_group().await;
     let properties = json!({"thing_group_description": "d"});
     cli.converge(&json!({"query_string": "q", "thing_group_properties": properties})).await;
     refuse(&cli, Action::Update, "InvalidRequest", "The query string must not be null", 1);
@@ -30,7 +35,7 @@ async fn a_refused_removal_is_tried_once_more_with_only_the_named_value_kept() {
 
 #[tokio::test(start_paused = true)]
 async fn a_lone_removal_that_fails_for_no_stated_reason_is_an_error_and_is_planned_again() {
-    let mut cli = given("AWS::IoT::ThingGroup").await;
+    let mut cli = thing_group().await;
     cli.converge(&json!({"query_string": "q"})).await;
     refuse(&cli, Action::Update, "InvalidRequest", "Not now", 1);
     assert!(cli.refusal(&json!({})).await.contains("You deleted `query_string`"));
@@ -132,7 +137,7 @@ async fn a_create_that_ended_unseen_is_not_dropped_for_being_unreadable() {
 #[tokio::test(start_paused = true)]
 async fn a_failure_that_names_nothing_gives_up_a_removal_only_if_that_fails_by_itself() {
     for (is_lasting, left) in [(false, None), (true, Some(&json!("q")))] {
-        let mut cli = given("AWS::IoT::ThingGroup").await;
+        let mut cli = thing_group().await;
         cli.converge(&json!({"query_string": "q"})).await;
         let mut updates = 0;
         *cli.cloud.interceptor.lock().unwrap() = Some(Box::new(move |service, action| {
