@@ -17,6 +17,7 @@ use aws_credential_types::provider::error::CredentialsError;
 use aws_credential_types::provider::{ProvideCredentials, future};
 use lifecycle::{CloudError, Kind};
 use tokio::sync::Mutex;
+use tokio::time::{Instant, sleep_until};
 
 pub(crate) use source::Source;
 
@@ -40,6 +41,8 @@ struct Keeper {
     held: Mutex<Option<Held>>,
     /// The account that was signed in to.
     account: OnceLock<String>,
+    /// When keys that had worked were first refused.
+    first_stopped: OnceLock<Instant>,
 }
 
 struct Held {
@@ -50,7 +53,13 @@ struct Held {
 
 impl Keys {
     pub fn new(source: Source, clients: Arc<Clients>) -> Self {
-        Self(Arc::new(Keeper { source, clients, held: Mutex::new(None), account: OnceLock::new() }))
+        Self(Arc::new(Keeper {
+            source,
+            clients,
+            held: Mutex::new(None),
+            account: OnceLock::new(),
+            first_stopped: OnceLock::new(),
+        }))
     }
 
     pub async fn current(&self) -> Result<Credentials, CloudError> {
@@ -84,6 +93,16 @@ impl Keys {
 
     /// Other credentials than those that AWS has refused, or else the refusal.
     pub async fn replace(&self, refused: &Credentials, refusal: CloudError) -> Result<Credentials, CloudError> {
+        let outcome = self.newer_than(refused, refusal.clone()).await;
+        if outcome.is_ok() || !self.0.source.signs_with_profile_keys() || self.0.account.get().is_none() {
+            return outcome;
+        }
+        // Keys that worked have stopped, so their file may be in the middle of being rewritten.
+        sleep_until(*self.0.first_stopped.get_or_init(Instant::now) + REWRITTEN_WITHIN).await;
+        self.newer_than(refused, refusal).await
+    }
+
+    async fn newer_than(&self, refused: &Credentials, refusal: CloudError) -> Result<Credentials, CloudError> {
         let mut held = self.0.held.lock().await;
         let newest = match held.as_ref().map(|held| &held.keys) {
             // Another call was refused first, and has asked the source.
@@ -104,12 +123,7 @@ impl Keys {
     /// Someone may put another account's keys in a profile during a run, which must not go on in that account.
     async fn fetch(&self) -> Result<Credentials, CloudError> {
         let Keeper { source, clients, account, .. } = &*self.0;
-        let mut keys = source.fetch(clients).await;
-        if keys.is_err() && account.get().is_some() {
-            tokio::time::sleep(REWRITTEN_WITHIN).await;
-            keys = source.fetch(clients).await;
-        }
-        let keys = keys?;
+        let keys = source.fetch(clients).await?;
         if let Some(account) = account.get().filter(|_| source.is_rotated(&keys)) {
             let other = clients.caller_identity(keys.clone()).await?.account;
             if other != *account {

@@ -37,6 +37,19 @@ async fn keys_that_are_refused_are_read_again() {
 }
 
 #[tokio::test]
+async fn keys_that_are_written_just_after_a_refusal_are_used() {
+    let (mock, home, session) = signed_in("base", "ExpiredTokenException").await;
+    let rotate = async {
+        while mock.calls("GetResource").is_empty() {
+            tokio::time::sleep(std::time::Duration::from_millis(50)).await;
+        }
+        write_keys(&home, "new");
+    };
+    tokio::join!(read(&session), rotate).0.unwrap();
+    assert_eq!(mock.last("GetResource").signer().0, "new");
+}
+
+#[tokio::test]
 async fn the_same_keys_are_not_tried_twice() {
     let (mock, _home, session) = signed_in("base", "ExpiredTokenException").await;
     assert_eq!(read(&session).await.unwrap_err().code, "ExpiredTokenException");
