@@ -31,12 +31,14 @@ impl Givens {
         Self(texts)
     }
 
-    /// Whether the identifier has a digit that is not from the givens, as nearly every invented one has.
+    /// Whether the identifier has a digit that is not from the givens, as nearly every invented one has, or a suffix
+    /// such as the `-AbCdEf` after a secret's name.
     pub(crate) fn is_invented(&self, identifier: &Identifier) -> bool {
         identifier.as_str().split('|').any(|part| {
             let own = Arn::parse(part).map_or(part, |arn| arn.resource);
             let rest = self.0.iter().fold(own.to_owned(), |rest, given| without_word(&rest, given));
-            rest.contains(|character: char| character.is_ascii_digit())
+            let suffix = rest.rsplit_once(":-").map_or("", |(_, suffix)| suffix);
+            rest.contains(|character: char| character.is_ascii_digit()) || suffix.contains(char::is_uppercase)
         })
     }
 }
@@ -77,7 +79,7 @@ mod tests {
             ("AWSServiceRoleForECS", true),
             ("orders-2|443", true),
             ("Orders-2|a1b1c", false),
-            ("arn:aws:secretsmanager:us-east-1:123456789012:secret:Orders-2-xYz4bC", false),
+            ("arn:aws:secretsmanager:us-east-1:123456789012:secret:Orders-2-xYzAbC", false),
             ("arn:aws:ecs:us-east-1:123456789012:task-definition/Orders-2:7", false),
         ] {
             assert_eq!(!givens.is_invented(&Identifier::new(identifier)), may_be_older, "{identifier}");

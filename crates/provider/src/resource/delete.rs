@@ -34,7 +34,12 @@ impl Resource<'_> {
         }
         let may_be_out_of_sight = ledger.is_out_of_sight || (plan.private.is_empty() && self.was_never_read(&state));
         if may_be_out_of_sight && self.fetch(&identifier, prior).await?.is_none() {
-            return Err(out_of_sight(self.model, &identifier).into());
+            // The CLI stores what a failed delete returns, and the next refresh must not take the resource for gone.
+            ledger.is_out_of_sight = true;
+            return Ok(Answer::new(
+                self.instance(state, ledger, &account),
+                out_of_sight(self.model, &identifier).into(),
+            ));
         }
         let delete = Delete { identifier: &identifier, serial: self.model.is_serial };
         let deleted = self.connection.lifecycle.delete(self.target(), delete, &limits).await;

@@ -4,6 +4,8 @@ use std::time::Duration;
 
 use sandbox::{Action, Fault, Quirks};
 use serde_json::json;
+use tf_core::Value;
+use tf_plugin::Instance;
 
 use crate::cli::{Cli, Verb};
 use crate::scenario::{QUEUE, given, overridden};
@@ -116,7 +118,9 @@ async fn a_resource_that_no_read_has_found_stays_in_state_until_one_does() {
     let mut cli = Cli::new(QUEUE, Quirks { hides_resources: true, ..Quirks::NONE }, 0).await;
     assert!(cli.refusal(&json!({})).await.contains("stays in state"));
     assert!(cli.destroy().await.unwrap_err().contains("Resource cannot be found"));
-    assert!(!cli.stored.state.is_null());
+    // With `-refresh=false`, the delete of a tainted resource comes with no record.
+    assert!(cli.submit(Instance::default(), Value::Null).await.unwrap_err().contains("Resource cannot be found"));
+    assert!(cli.refresh().await.is_err() && !cli.stored.state.is_null());
 
     cli.cloud.service().settings.quirks.hides_resources = false;
     cli.refresh().await.unwrap();
