@@ -3,10 +3,11 @@
 use std::future::Future;
 use std::time::Duration;
 
+use cfn_model::Operation;
 use tokio::time::{Instant, sleep, sleep_until};
 use tokio_util::sync::CancellationToken;
 
-use crate::{Api, CloudError, Kind, Lifecycle, Operation, Target};
+use crate::{Api, CloudError, Kind, Lifecycle, Target};
 
 /// No call is repeated for longer, whatever `max_retries` allows.
 pub(crate) const RETRY_TIME: Duration = Duration::from_secs(300);
@@ -164,7 +165,7 @@ impl Lifecycle {
         F: Future<Output = Result<T, CloudError>>,
     {
         let is_known_to_pass = |error: &CloudError| {
-            let retry = self.overrides.retry(target.type_name, Operation::Read.handler(), &error.message);
+            let retry = self.overrides.retry(target.type_name, Operation::Read, &error.message);
             retry.is_some_and(|retry| !retry.patience().is_zero())
         };
         let passes = |error: &CloudError| {

@@ -9,8 +9,7 @@ impl View {
     /// The configuration from which the backing type's plan is made. It spells out what leaving an argument out means here.
     pub fn lower_for_plan(&self, config: &Value, prior: &Value) -> Value {
         let mut meant = config.clone();
-        let is_dropped = |member: &&Member| is_blank(config.get(member.name)) && !is_blank(prior.get(member.name));
-        for member in self.members.iter().filter(is_dropped) {
+        for member in self.dropped(prior, config) {
             let value = match (member.role, member.form) {
                 // The backing type keeps its region, and says so if the provider's is another.
                 (Role::Kept, _) if member.name == "region" => continue,
@@ -28,9 +27,13 @@ impl View {
 
     /// The blocks that a plan drops.
     pub fn dropped_blocks(&self, prior: &Value, planned: &Value) -> Vec<&'static str> {
-        let is_dropped = |member: &&Member| is_blank(planned.get(member.name)) && !is_blank(prior.get(member.name));
-        let blocks = self.members.iter().filter(|member| matches!(member.form, Form::One(_)));
-        blocks.filter(is_dropped).map(|member| member.name).collect()
+        let blocks = self.dropped(prior, planned).filter(|member| matches!(member.form, Form::One(_)));
+        blocks.map(|member| member.name).collect()
+    }
+
+    /// The members that state has, and that a configuration or a plan lacks.
+    fn dropped(&self, prior: &Value, wanted: &Value) -> impl Iterator<Item = &'static Member> {
+        self.members.iter().filter(|member| is_blank(wanted.get(member.name)) && !is_blank(prior.get(member.name)))
     }
 
     /// The view's planned state, given its backing type's.

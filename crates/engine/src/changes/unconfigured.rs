@@ -76,7 +76,7 @@ impl Walk<'_> {
         }
     }
 
-    /// Whether the service has kept this very value through two removals.
+    /// Whether the service has refused to remove this very value, or has kept it through two removals.
     pub(super) fn passes_over(&mut self, place: &Place<'_, '_>) -> bool {
         let answer = place.record.answer.filter(|_| place.record.is_unwanted());
         let excuse = answer.filter(|answer| answer.excuses(answer.sent, place.unwanted_digest(place.theirs)));

@@ -15,6 +15,14 @@ use self::naming::attributes_named;
 pub(crate) use self::refusal::Refusal;
 use crate::redact::redact;
 
+/// A resource as messages name it: its type, and its identifier unless that is a secret.
+pub(crate) fn resource_name(model: &Model, id: Option<&Identifier>) -> String {
+    match id.filter(|_| !model.has_secret_identifier()) {
+        Some(id) => format!("{} {id:?}", model.type_name),
+        None => model.type_name.to_string(),
+    }
+}
+
 /// What an error is about.
 #[derive(Clone, Copy)]
 pub(crate) struct Subject<'a> {
@@ -31,13 +39,12 @@ impl Subject<'_> {
     /// The error, with `advice` as the way out if there is any, and the usual one for its kind otherwise.
     pub fn error(&self, failure: &Failure, advice: Option<String>) -> Diagnostic {
         let Self { model, region, id, attributes, earlier } = *self;
-        let id = id.filter(|_| !model.has_secret_identifier()).map(|id| format!(" {id:?}")).unwrap_or_default();
         let mut said = format!("{}: {}", failure.code, failure.message);
         for hook in &failure.hooks {
             _ = write!(said, "\nHook {}: {}", hook.name, hook.message);
         }
         let mut detail =
-            format!("{}{id} in {region}: {}\n", model.type_name, redact(model, &[attributes, earlier], &said));
+            format!("{} in {region}: {}\n", resource_name(model, id), redact(model, &[attributes, earlier], &said));
 
         let named = attributes_named(model, &failure.message);
         if !named.is_empty() {
@@ -59,13 +66,15 @@ impl Subject<'_> {
     fn usual_advice(&self, failure: &Failure) -> String {
         let (name, operation) = (&self.model.name, failure.operation);
         let is_write = matches!(operation, Operation::Create | Operation::Update | Operation::Delete);
+        let is_failed_delete = operation == Operation::Delete && !failure.unsettled;
+        let protections = if is_failed_delete { self.protections() } else { Vec::new() };
         match failure.kind {
             _ if !failure.hooks.is_empty() => {
                 "Change the resource so that the hook passes it, or ask the hook's owner.".into()
             }
-            _ if operation == Operation::Delete && !failure.unsettled && !self.protections().is_empty() => format!(
+            _ if !protections.is_empty() => format!(
                 "The resource is protected by {}. To delete it, turn that off and apply first.",
-                list(&self.protections())
+                list(&protections)
             ),
             Kind::AccessDenied => format!(
                 "Grant the missing permission. `terraform-provider-awscc iam-policy --type {name}` lists all that the type needs."

@@ -87,13 +87,15 @@ impl<'a> Attempts<'a> {
         let mut outcome = self.send().await;
 
         // A message that names nothing may be about only one of them, or a passing fault. Each by itself will tell.
-        for tried in if outcome.is_ok() && !refusal.names_a_removal() { kept.clone() } else { Vec::new() } {
-            let mut removing = apply.write();
-            let still_kept = removing.withhold_removals(&|path| *path != tried && kept.contains(path));
-            let keeping = std::mem::replace(&mut self.write, removing);
-            match self.send().await {
-                Err(again) if Refusal::of(apply, &again).is_some() => self.write = keeping,
-                updated => (outcome, kept) = (Ok(updated?), still_kept),
+        if outcome.is_ok() && !refusal.names_a_removal() {
+            for tried in kept.clone() {
+                let mut removing = apply.write();
+                let still_kept = removing.withhold_removals(&|path| *path != tried && kept.contains(path));
+                let keeping = std::mem::replace(&mut self.write, removing);
+                match self.send().await {
+                    Err(again) if Refusal::of(apply, &again).is_some() => self.write = keeping,
+                    updated => (outcome, kept) = (Ok(updated?), still_kept),
+                }
             }
         }
         if kept.is_empty() {

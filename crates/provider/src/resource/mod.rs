@@ -20,7 +20,7 @@ use tf_core::{Diagnostic, Value};
 use tf_plugin::{Answer, ApplyRequest, Diagnostics, Instance, Outcome};
 
 use crate::account::Connection;
-use crate::failure::Subject;
+use crate::failure::{Subject, resource_name};
 use crate::identity;
 
 /// The advice for a resource that a write of ours has reached, and no read since.
@@ -102,8 +102,7 @@ pub(crate) fn open_ledger(
 }
 
 fn out_of_sight(model: &Model, identifier: &Identifier) -> Diagnostic {
-    let id = if model.has_secret_identifier() { String::new() } else { format!(" {identifier:?}") };
-    let detail = format!("AWS reported that it had written {}{id}. {OUT_OF_SIGHT}", model.type_name);
+    let detail = format!("AWS reported that it had written {}. {OUT_OF_SIGHT}", resource_name(model, Some(identifier)));
     Diagnostic::error("Resource cannot be found", detail)
 }
 
