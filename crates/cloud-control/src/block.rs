@@ -89,7 +89,9 @@ fn endpoints() -> Vec<Attribute> {
     vec![
         text("cloudcontrolapi", "Cloud Control."),
         text("cloudformation", "CloudFormation, which is asked for schemas."),
+        text("ec2", "EC2, which is asked for availability zones."),
         text("iam", "Accepted and unused: the provider never calls IAM."),
+        text("s3", "S3, for objects. The bucket goes in the path."),
         text("sso", "The IAM Identity Center portal."),
         text("sts", "STS."),
     ]

@@ -14,6 +14,8 @@ const AWS_DOMAINS: [&str; 4] = [".amazonaws.com", ".amazonaws.com.cn", ".api.aws
 pub(crate) struct Routes {
     pub cloud_control: Option<String>,
     pub cloudformation: Option<String>,
+    pub ec2: Option<String>,
+    pub s3: Option<String>,
     pub sts: Option<String>,
     pub sso: Option<String>,
     pub sso_oidc: Option<String>,
@@ -35,18 +37,24 @@ impl Routes {
         let configured = |service| variable(service).or_else(|| general(service));
         let named = &settings.endpoints;
         let cloud_control = named.cloudcontrolapi.as_deref().or_else(|| configured("cloudcontrol"));
-        // Schemas describe the service that takes the writes, and an emulator's users expect no call to reach AWS.
+        // An emulator's users expect no call to reach AWS, so the services that work beside Cloud Control follow it.
         // STS never follows: it is sent tokens, which go only where the user said.
         let emulator = cloud_control.filter(|url| !is_aws(url));
-        let cloudformation = (named.cloudformation.as_deref())
-            .or_else(|| variable("cloudformation"))
-            .or(emulator.filter(|_| named.cloudcontrolapi.is_some()))
-            .or_else(|| general("cloudformation"))
-            .or(emulator);
+        let following = |service| {
+            variable(service)
+                .or(emulator.filter(|_| named.cloudcontrolapi.is_some()))
+                .or_else(|| general(service))
+                .or(emulator)
+        };
         let flag = |argument: Option<bool>, variable, key| argument.map_or_else(|| ambient.flag(variable, key), Ok);
         Ok(Self {
             cloud_control: checked("Cloud Control", cloud_control)?,
-            cloudformation: checked("CloudFormation", cloudformation)?,
+            cloudformation: checked(
+                "CloudFormation",
+                named.cloudformation.as_deref().or_else(|| following("cloudformation")),
+            )?,
+            ec2: checked("EC2", named.ec2.as_deref().or_else(|| following("ec2")))?,
+            s3: checked("S3", named.s3.as_deref().or_else(|| following("s3")))?,
             sts: checked("STS", named.sts.as_deref().or_else(|| configured("sts")))?,
             sso: checked("SSO", named.sso.as_deref().or_else(|| configured("sso")))?,
             sso_oidc: checked("SSO OIDC", configured("sso_oidc"))?,

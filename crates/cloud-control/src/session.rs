@@ -177,7 +177,14 @@ fn sandboxed(settings: Settings, url: &str, environment: &Environment) -> Result
         region: Some(region.to_owned()),
         access_key: Some("sandbox".to_owned()),
         secret_key: Some("sandbox".into()),
-        endpoints: Endpoints { cloudcontrolapi: url(), cloudformation: url(), sso: url(), sts: url() },
+        endpoints: Endpoints {
+            cloudcontrolapi: url(),
+            cloudformation: url(),
+            ec2: url(),
+            s3: url(),
+            sso: url(),
+            sts: url(),
+        },
         max_retries: settings.max_retries,
         user_agent: settings.user_agent,
         ..Settings::default()

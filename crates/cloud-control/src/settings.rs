@@ -43,6 +43,8 @@ pub struct Settings {
 pub struct Endpoints {
     pub cloudcontrolapi: Option<String>,
     pub cloudformation: Option<String>,
+    pub ec2: Option<String>,
+    pub s3: Option<String>,
     pub sso: Option<String>,
     pub sts: Option<String>,
 }

@@ -9,32 +9,21 @@ use aws_sdk_sts::types::{PolicyDescriptorType, Tag};
 use cfn_model::Arn;
 use lifecycle::{CloudError, Kind, retry};
 
-use crate::Role;
 use crate::clients::{Clients, Named};
 use crate::outcome::observe;
+use crate::{Identity, Role};
 
 /// STS calls a good token invalid while it cannot fetch the issuer's key. A bad token should still fail in seconds.
 const INVALID_TOKEN_RETRIES: u32 = 5;
-
-/// Who the credentials belong to.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Identity {
-    /// The account's twelve digits.
-    pub account: String,
-    /// Such as `aws`, `aws-cn` or `aws-us-gov`.
-    pub partition: String,
-    /// The user or role session.
-    pub arn: String,
-}
 
 impl Clients {
     pub(crate) async fn caller_identity(&self, keys: Credentials) -> Result<Identity, CloudError> {
         let request = self.sts(Some(SharedCredentialsProvider::new(keys))).get_caller_identity();
         let answer = self.call("GetCallerIdentity", &self.region, || request.clone().send()).await;
         let answer = answer.map_err(unconfirmed)?;
-        let arn = answer.arn.unwrap_or_default();
+        let (arn, user_id) = (answer.arn.unwrap_or_default(), answer.user_id.unwrap_or_default());
         match (answer.account, Arn::parse(&arn).map(|arn| arn.partition)) {
-            (Some(account), Some(partition)) => Ok(Identity { account, partition: partition.to_owned(), arn }),
+            (Some(account), Some(partition)) => Ok(Identity { account, partition: partition.to_owned(), arn, user_id }),
             _ => Err(unconfirmed(CloudError::new(Kind::Other, "STS named no account."))),
         }
     }

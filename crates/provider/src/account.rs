@@ -7,6 +7,7 @@ use cfn_model::Overrides;
 use cloud_control::Session;
 use engine::TagPolicy;
 use lifecycle::{CancellationToken, Cloud, CloudError, Lifecycle};
+use standalone::Aws;
 use tf_core::Diagnostic;
 
 use crate::live_schemas::LiveSchemas;
@@ -24,6 +25,11 @@ pub trait Account: Cloud {
 
     /// Whether it is a local sandbox.
     fn is_sandbox(&self) -> bool;
+
+    /// Its services beyond Cloud Control, if it has them.
+    fn other_services(&self) -> Option<&dyn Aws> {
+        None
+    }
 }
 
 #[async_trait]
@@ -38,6 +44,10 @@ impl Account for Session {
 
     fn is_sandbox(&self) -> bool {
         Session::is_sandbox(self)
+    }
+
+    fn other_services(&self) -> Option<&dyn Aws> {
+        Some(self)
     }
 }
 
@@ -70,5 +80,10 @@ impl Connection {
             Some(id) => id.map_err(|error| Diagnostic::error("Cannot sign in to AWS", error.message)),
             None => Err(Diagnostic::error("Interrupted", "The run was interrupted while signing in to AWS.")),
         }
+    }
+
+    pub fn other_services(&self) -> Result<&dyn Aws, Diagnostic> {
+        let missing = || Diagnostic::error("Service is not available", "This account has only Cloud Control.");
+        self.account.other_services().ok_or_else(missing)
     }
 }

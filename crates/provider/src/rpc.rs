@@ -9,6 +9,7 @@ use catalog::project::ProjectError;
 use cfn_model::{Catalog, Model};
 use cloud_control::{Session, Settings, with_user_agents};
 use lifecycle::CancellationToken;
+use standalone::data_sources;
 use tf_core::{Diagnostic, Function, FunctionError, Path, Type, Value};
 use tf_plugin::{
     Answer, ApplyRequest, ConfigureRequest, Deferral, Diagnostics, Encoded, ImportRequest, Instance, ListRequest,
@@ -92,6 +93,15 @@ impl Awscc {
         self.connection.get().ok_or_else(|| Diagnostic::error("Provider is not configured", detail))
     }
 
+    /// Drops the work if the user interrupts the run.
+    pub(crate) async fn unless_stopped<T>(
+        &self,
+        work: impl Future<Output = Result<T, Diagnostic>>,
+    ) -> Result<T, Diagnostic> {
+        let interrupted = || Err(Diagnostic::error("Interrupted", "The run was interrupted."));
+        self.stop.run_until_cancelled(work).await.unwrap_or_else(interrupted)
+    }
+
     async fn sign_in(&self, request: &ConfigureRequest) -> Result<Arc<dyn Account>, Diagnostics> {
         if let Some(account) = &self.account {
             return Ok(account.clone());
@@ -141,7 +151,10 @@ impl Provider for Awscc {
             }
             Subject::Resource(name) => self.resource_type(name)?.state_type(),
             Subject::Identity(name) => self.types.named(name)?.identity_type(),
-            Subject::DataSource(name) => self.types.named(name)?.data_source_type(name),
+            Subject::DataSource(name) => match data_sources::named(name) {
+                Some(source) => (source.about().schema)().block.implied_type().into(),
+                None => self.types.named(name)?.data_source_type(name),
+            },
             Subject::List(name) => self.types.named(name)?.list_type(),
         })
     }
@@ -163,6 +176,9 @@ impl Provider for Awscc {
     }
 
     async fn validate_data_source(&self, type_name: &str, config: Value) -> Diagnostics {
+        if let Some(source) = data_sources::named(type_name) {
+            return source.validate(&config);
+        }
         match self.model(type_name) {
             Ok(model) if model.name == type_name => {
                 data_source::validate(&model, &config).into_iter().chain(validate_region(&model, &config)).collect()
@@ -230,6 +246,10 @@ impl Provider for Awscc {
         let ReadDataSourceRequest { type_name, config, provider_meta, deferral_allowed } = request;
         if self.connection.get().is_none() && deferral_allowed {
             return Ok(Answer::deferred(config, Deferral::ProviderConfigUnknown));
+        }
+        if let Some(source) = data_sources::named(&type_name) {
+            let read = source.read(config, self.connection().and_then(Connection::other_services));
+            return Ok(self.unless_stopped(for_module(&provider_meta, read)).await?.into());
         }
         let (model, connection) = (self.model(&type_name)?, self.connection()?);
         let read = async {

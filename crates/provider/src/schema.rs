@@ -25,6 +25,8 @@ pub(crate) fn schemas(catalog: &Catalog, functions: &BTreeMap<String, Function>)
     own.extend(schema::capabilities(CAPABILITIES));
     own.extend(functions.iter().flat_map(|(name, function)| schema::function(name, function)));
     own.extend(views(catalog).flat_map(|view| schema::resource(view.name, &view.schema())));
+    own.extend(standalone::resources().flat_map(|about| schema::resource(about.name, &(about.schema)())));
+    own.extend(standalone::data_sources().flat_map(|about| schema::data_source(about.name, &(about.schema)())));
     Ok(of_types(catalog, Response::Schema)?.chain(own))
 }
 
@@ -42,6 +44,8 @@ pub(crate) fn metadata(catalog: &Catalog, functions: &BTreeMap<String, Function>
         }
     }
     bytes.extend(views(catalog).flat_map(|view| metadata::resource(view.name)));
+    bytes.extend(standalone::resources().flat_map(|about| metadata::resource(about.name)));
+    bytes.extend(standalone::data_sources().flat_map(|about| metadata::data_source(about.name)));
     bytes.into()
 }
 

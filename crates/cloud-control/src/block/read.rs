@@ -52,6 +52,8 @@ impl Place<'_> {
             endpoints: Endpoints {
                 cloudcontrolapi: endpoint("cloudcontrolapi"),
                 cloudformation: endpoint("cloudformation"),
+                ec2: endpoint("ec2"),
+                s3: endpoint("s3"),
                 sso: endpoint("sso"),
                 sts: endpoint("sts"),
             },
