@@ -9,6 +9,7 @@ use aws_config::retry::RetryConfig;
 use aws_config::stalled_stream_protection::StalledStreamProtectionConfig;
 use aws_config::timeout::TimeoutConfig;
 use aws_credential_types::provider::SharedCredentialsProvider;
+use aws_sdk_s3::config::{RequestChecksumCalculation, ResponseChecksumValidation};
 use aws_smithy_runtime_api::client::http::SharedHttpClient;
 use aws_smithy_types::error::metadata::ProvideErrorMetadata;
 use aws_types::SdkConfig;
@@ -52,6 +53,16 @@ impl Clients {
 
     pub fn cloudformation(&self, region: &str, keys: SharedCredentialsProvider) -> aws_sdk_cloudformation::Client {
         aws_sdk_cloudformation::Client::new(&self.config(self.routes.cloudformation.as_ref(), region, Some(keys)))
+    }
+
+    pub fn s3(&self, region: &str, keys: SharedCredentialsProvider) -> aws_sdk_s3::Client {
+        let config = aws_sdk_s3::config::Builder::from(&self.config(self.routes.s3.as_ref(), region, Some(keys)))
+            // An emulator or a private link has no host name for each bucket.
+            .force_path_style(self.routes.s3.is_some())
+            // Uploads bring their own checksum, and downloads are only hashed.
+            .request_checksum_calculation(RequestChecksumCalculation::WhenRequired)
+            .response_checksum_validation(ResponseChecksumValidation::WhenRequired);
+        aws_sdk_s3::Client::from_conf(config.build())
     }
 
     pub fn sts(&self, keys: Option<SharedCredentialsProvider>) -> aws_sdk_sts::Client {
@@ -105,6 +116,7 @@ impl Clients {
 }
 
 /// Shows in the log as a variant of [`lifecycle::Api`] does.
+#[derive(Clone, Copy)]
 pub(crate) struct Named(pub &'static str);
 
 impl fmt::Debug for Named {

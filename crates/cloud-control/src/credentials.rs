@@ -86,7 +86,13 @@ impl Keys {
     /// Whether the source may have credentials that would not meet this error.
     pub fn may_mend(&self, error: &CloudError) -> bool {
         // A rotated key is unknown to AWS, not expired.
-        let unknown = ["InvalidClientTokenId", "UnrecognizedClient", "InvalidSignature", "SignatureDoesNotMatch"];
+        let unknown = [
+            "InvalidClientTokenId",
+            "InvalidAccessKeyId",
+            "UnrecognizedClient",
+            "InvalidSignature",
+            "SignatureDoesNotMatch",
+        ];
         error.code.starts_with("ExpiredToken")
             || (self.0.source.signs_with_profile_keys() && unknown.iter().any(|code| error.code.starts_with(code)))
     }

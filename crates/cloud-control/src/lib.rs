@@ -17,6 +17,7 @@ mod off_thread;
 mod other_services;
 mod outcome;
 mod proxy;
+mod s3;
 mod session;
 mod settings;
 mod shared_files;

@@ -75,8 +75,8 @@ fn skew<E: ProvideErrorMetadata>(error: &SdkError<E, HttpResponse>) -> Option<Sk
 
 fn classify<E: ProvideErrorMetadata + Error + 'static>(error: &SdkError<E, HttpResponse>) -> CloudError {
     // The transport and the credentials have already said what went wrong.
-    if let Some(ours) = chain(error).find_map(|cause| cause.downcast_ref::<CloudError>()) {
-        return ours.clone();
+    if let Some(ours) = our_cause(error) {
+        return ours;
     }
     let Some(response) = error.raw_response() else { return CloudError::new(Kind::Other, causes(error)) };
     let status = response.status().as_u16();
@@ -90,14 +90,23 @@ fn classify<E: ProvideErrorMetadata + Error + 'static>(error: &SdkError<E, HttpR
     classified.kind = match (status, classified.kind) {
         (429, _) | (_, Kind::Throttled) => Kind::Throttled,
         (200..300, _) => Kind::NoAnswer,
+        (501, kind) => kind,
         // A handler that crashes does so every time.
         (408 | 500.., _) if !classified.code.starts_with("Handler") => Kind::Unavailable,
         // "Gone" drops a resource from state, so a gateway's own "NotFound" must not pass for it.
         (_, Kind::NotFound) if !classified.code.starts_with("ResourceNotFound") => Kind::Other,
         (_, kind) => kind,
     };
+    if let Some(region) = response.headers().get("x-amz-bucket-region").filter(|_| status == 301) {
+        classified.message = format!("The bucket is in {region}.");
+    }
     let retry_after = response.headers().get("retry-after").and_then(|seconds| seconds.parse().ok());
     CloudError { retry_after: retry_after.map(Duration::from_secs), ..classified }
+}
+
+/// The error of our own that a library has wrapped, if there is one.
+pub(crate) fn our_cause(error: &(dyn Error + 'static)) -> Option<CloudError> {
+    chain(error).find_map(|cause| cause.downcast_ref::<CloudError>()).cloned()
 }
 
 fn chain<'a>(error: &'a (dyn Error + 'static)) -> impl Iterator<Item = &'a (dyn Error + 'static)> {

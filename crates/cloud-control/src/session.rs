@@ -6,15 +6,16 @@ use std::future::Future;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
+use aws_credential_types::Credentials;
 use aws_credential_types::provider::SharedCredentialsProvider;
 use aws_smithy_types::error::metadata::ProvideErrorMetadata;
 use aws_types::request_id::RequestId;
 use cfn_model::TypeName;
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, Shared};
-use lifecycle::{Api, CloudError, Kind};
+use lifecycle::{Api, CloudError, Kind, retry};
 
-use crate::clients::Clients;
+use crate::clients::{Clients, Named};
 use crate::credentials::{Keys, Source};
 use crate::endpoints::{check_region, is_loopback, parse_url};
 use crate::limiter::Limiter;
@@ -41,6 +42,7 @@ pub struct Session {
 struct Regional {
     cloud_control: OnceLock<aws_sdk_cloudcontrol::Client>,
     cloudformation: OnceLock<aws_sdk_cloudformation::Client>,
+    s3: OnceLock<aws_sdk_s3::Client>,
     limiters: Mutex<HashMap<Api, Arc<Limiter>>>,
 }
 
@@ -99,7 +101,7 @@ impl Session {
         Ok(())
     }
 
-    /// Makes one call, and once more if AWS refuses the credentials and there are newer ones.
+    /// Makes one call of Cloud Control or CloudFormation, and tells its rate limiter how that went.
     pub(crate) async fn send<T, E, F>(
         &self,
         api: Api,
@@ -114,22 +116,51 @@ impl Session {
     {
         let limiter = self.limiter(region, api)?;
         let keys = self.keys.current().await?;
-        let attempt = || Box::pin(observe(api, region, type_name, &call));
         let sent = tokio::time::Instant::now();
-        let mut answer = attempt().await;
-        if let Some(refusal) = answer.as_ref().err().filter(|error| self.keys.may_mend(error)).cloned() {
-            // New keys are checked against the account, which must be known first.
-            self.identity().await?;
-            answer = match self.keys.replace(&keys, refusal).await {
-                Ok(_) => attempt().await,
-                Err(error) => Err(error),
-            };
-        }
+        let answer = self.renewing(keys, || Box::pin(observe(api, region, type_name, &call))).await;
         match &answer {
             Err(error) if error.kind == Kind::Throttled => limiter.throttled(sent),
             _ => limiter.accepted(sent),
         }
         answer
+    }
+
+    /// Makes a call of another service, and repeats it while it fails for a passing reason.
+    pub(crate) async fn call<T, E, F>(
+        &self,
+        operation: &'static str,
+        region: &str,
+        call: impl Fn() -> F,
+    ) -> Result<T, CloudError>
+    where
+        T: RequestId,
+        E: ProvideErrorMetadata + Error + 'static,
+        F: Future<Output = Answer<T, E>>,
+    {
+        self.identity().await?;
+        let attempt = || Box::pin(observe(Named(operation), region, None, &call));
+        retry(self.clients.max_retries, || async { self.renewing(self.keys.current().await?, attempt).await }).await
+    }
+
+    /// Makes an attempt, and one more if AWS refuses these keys and there are newer ones.
+    async fn renewing<T, F>(&self, keys: Credentials, attempt: impl Fn() -> F) -> Result<T, CloudError>
+    where
+        F: Future<Output = Result<T, CloudError>>,
+    {
+        match attempt().await {
+            Err(refusal) if self.keys.may_mend(&refusal) => {
+                // New keys are checked against the account, which must be known first.
+                self.identity().await?;
+                self.keys.replace(&keys, refusal).await?;
+                attempt().await
+            }
+            answer => answer,
+        }
+    }
+
+    pub(crate) fn s3(&self, region: &str) -> Result<aws_sdk_s3::Client, CloudError> {
+        let make = || self.clients.s3(region, SharedCredentialsProvider::new(self.keys.clone()));
+        Ok(self.regional(region)?.s3.get_or_init(make).clone())
     }
 
     pub(crate) fn cloud_control(&self, region: &str) -> Result<aws_sdk_cloudcontrol::Client, CloudError> {

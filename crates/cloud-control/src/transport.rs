@@ -17,7 +17,7 @@ use tower::util::MapFutureLayer;
 
 use crate::clock_skew::{self, Skew};
 use crate::off_thread::off_thread;
-use crate::outcome::causes;
+use crate::outcome::{causes, our_cause};
 use crate::proxy::Proxies;
 use crate::shared_files::Ambient;
 use crate::{Settings, SettingsError, trust, user_agent};
@@ -28,6 +28,8 @@ const HANDSHAKES_BLOCK: bool = cfg!(windows);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(if HANDSHAKES_BLOCK { 30 } else { 10 });
 /// A read runs the type's handler, which may take a minute.
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(70);
+/// In bytes a second. A slower upload times out.
+const SLOWEST_UPLOAD: u64 = 32 << 10;
 /// Below the minute after which load balancers close idle connections.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(50);
 /// Many times the largest page of resources or schema.
@@ -125,9 +127,11 @@ impl Transport {
         // This header is not signed.
         let sdk = head.headers.get(http::header::USER_AGENT).and_then(|value| value.to_str().ok()).unwrap_or_default();
         head.headers.insert(http::header::USER_AGENT, user_agent::header(sdk, &self.network.user_agent).try_into()?);
-        let body = body.bytes().ok_or("streaming requests are not supported")?.to_vec();
+        let length = head.headers.get(http::header::CONTENT_LENGTH).and_then(|value| value.to_str().ok()?.parse().ok());
+        let time_to_send = Duration::from_secs(length.unwrap_or(0_u64) / SLOWEST_UPLOAD);
+        let body = body.bytes().map(<[u8]>::to_vec).map_or_else(|| reqwest::Body::wrap(body), Into::into);
         let mut request = reqwest::Request::try_from(http::Request::from_parts(head, body))?;
-        *request.timeout_mut() = Some(self.timeout);
+        *request.timeout_mut() = Some(self.timeout + time_to_send);
         Ok(request)
     }
 
@@ -147,7 +151,9 @@ impl Transport {
 
 fn classify(error: reqwest::Error) -> CloudError {
     let message = causes(&error);
-    if error.is_builder() {
+    if let Some(of_the_body) = our_cause(&error) {
+        of_the_body
+    } else if error.is_builder() {
         CloudError::new(Kind::Other, message)
     } else if !error.is_connect() {
         CloudError::new(Kind::NoAnswer, message)

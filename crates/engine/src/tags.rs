@@ -37,7 +37,7 @@ impl TagPolicy {
     }
 
     /// Whether a tag belongs to AWS, or to someone whom the user has chosen to ignore.
-    fn ignores(&self, key: &str) -> bool {
+    pub fn ignores(&self, key: &str) -> bool {
         key.starts_with("aws:") || self.names(key)
     }
 

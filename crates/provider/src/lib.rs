@@ -1,7 +1,8 @@
 //! The provider: the engine and the cloud behind the plugin protocol.
 //!
 //! `rpc` takes each call from the CLI, and hands it to a `resource_type`, `data_source` or `listing`. A registry type
-//! goes on to `resource`, and a view in `compat` to its backing type.
+//! goes on to `resource`, and a view in `compat` to its backing type. What Cloud Control lacks goes to the
+//! `standalone` crate.
 
 mod account;
 pub mod adoption;
@@ -11,12 +12,15 @@ mod data_source;
 mod failure;
 mod filter;
 mod functions;
+mod guard;
 mod identity;
 mod listing;
 mod live_schemas;
+mod object_type;
 pub mod on_stage;
 mod place;
 mod redact;
+mod region;
 mod resource;
 mod resource_type;
 mod rpc;
@@ -31,7 +35,8 @@ pub use block::schema as block_schema;
 pub use filter::Filter;
 pub use functions::signatures as function_signatures;
 pub use place::Place;
-pub use rpc::{Awscc, Rules, is_region_name};
+pub use region::is_region_name;
+pub use rpc::{Awscc, Rules};
 pub use schema::pack_attachment;
 
 /// The crates whose logs are heard. Libraries' are not, because they quote requests.

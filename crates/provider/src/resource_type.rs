@@ -12,11 +12,11 @@ use tf_plugin::{
 };
 
 use crate::resource::{self, Resource, timeouts};
-use crate::rpc::{for_module, validate_region};
+use crate::rpc::for_module;
 use crate::types::Served;
-use crate::{Awscc, Rules, compat};
+use crate::{Awscc, Rules, compat, region};
 
-/// A managed resource's type: one of the registry's, or a view.
+/// A managed resource's type: one of the registry's, a view, or the object.
 #[async_trait]
 pub(crate) trait ResourceType: Send + Sync {
     fn state_type(&self) -> Arc<Type>;
@@ -35,6 +35,15 @@ pub(crate) trait ResourceType: Send + Sync {
     async fn import(&self, request: ImportRequest) -> Outcome<Instance>;
 
     fn move_state(&self, request: MoveRequest) -> Outcome<Instance>;
+}
+
+/// The answer to a refresh while the provider block has unknown values.
+pub(crate) fn unrefreshed(request: ReadRequest) -> Answer<Instance> {
+    if request.deferral_allowed {
+        return Answer::deferred(request.prior, Deferral::ProviderConfigUnknown);
+    }
+    let detail = "The provider block has values that are known only after apply, so this plan rests on state alone.";
+    Answer::new(request.prior, Diagnostic::warning("Resource was not refreshed", detail).into())
 }
 
 /// A type of the catalog, under its own name.
@@ -58,7 +67,7 @@ impl ResourceType for RegistryType<'_> {
     fn validate(&self, request: ValidateResourceRequest) -> Diagnostics {
         let (model, config) = (self.model(), Config(request.config));
         let mut diagnostics = engine::validate::validate(model, &config);
-        diagnostics.extend(timeouts::validate(&config).chain(validate_region(model, &config)));
+        diagnostics.extend(timeouts::validate(&config).chain(region::validate(model.region_attribute(), &config)));
         for wo in model.wo_arguments.iter().filter(|wo| !request.write_only_allowed && !config.get(&wo.value).is_null())
         {
             let detail = format!(
@@ -86,19 +95,10 @@ impl ResourceType for RegistryType<'_> {
     }
 
     async fn read(&self, request: ReadRequest) -> Outcome<Instance> {
+        let Ok(connection) = self.provider.connection() else { return Ok(unrefreshed(request)) };
         let prior = request.prior;
-        match self.provider.connection().ok() {
-            Some(connection) => {
-                let resource = Resource::new(connection, self.model(), &prior.state, &prior.identity);
-                for_module(&request.provider_meta, resource.read(&request.type_name, &prior)).await
-            }
-            None if request.deferral_allowed => Ok(Answer::deferred(prior, Deferral::ProviderConfigUnknown)),
-            None => {
-                let detail =
-                    "The provider block has values that are known only after apply, so this plan rests on state alone.";
-                Ok(Answer::new(prior, Diagnostic::warning("Resource was not refreshed", detail).into()))
-            }
-        }
+        let resource = Resource::new(connection, self.model(), &prior.state, &prior.identity);
+        for_module(&request.provider_meta, resource.read(&request.type_name, &prior)).await
     }
 
     async fn plan(&self, request: PlanRequest) -> Outcome<Plan> {

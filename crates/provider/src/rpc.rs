@@ -10,7 +10,7 @@ use cfn_model::{Catalog, Model};
 use cloud_control::{Session, Settings, with_user_agents};
 use lifecycle::CancellationToken;
 use standalone::data_sources;
-use tf_core::{Diagnostic, Function, FunctionError, Path, Type, Value};
+use tf_core::{Diagnostic, Function, FunctionError, Type, Value};
 use tf_plugin::{
     Answer, ApplyRequest, ConfigureRequest, Deferral, Diagnostics, Encoded, ImportRequest, Instance, ListRequest,
     Listing, MoveRequest, Outcome, Plan, PlanRequest, Provider, ReadDataSourceRequest, ReadRequest, Subject,
@@ -19,9 +19,10 @@ use tf_plugin::{
 
 use crate::account::{Account, Connection};
 use crate::compat::ViewType;
+use crate::object_type::ObjectType;
 use crate::resource_type::{RegistryType, ResourceType};
 use crate::types::Types;
-use crate::{block, data_source, functions, listing, schema};
+use crate::{block, data_source, functions, listing, region, schema};
 
 /// The provider.
 pub struct Awscc {
@@ -79,6 +80,7 @@ impl Awscc {
         let registry_type = |name| self.types.named(name).map(|served| RegistryType { provider: self, served });
         Ok(match View::named(name) {
             Some(view) => Box::new(ViewType { view, backing: registry_type(view.backing)? }),
+            None if name == standalone::object::ABOUT.name => Box::new(ObjectType { provider: self }),
             None => Box::new(registry_type(name)?),
         })
     }
@@ -113,20 +115,6 @@ impl Awscc {
 
 pub(crate) fn for_module<F: Future>(meta: &Value, work: F) -> impl Future<Output = F::Output> + use<F> {
     with_user_agents(&cloud_control::block::meta_user_agents(meta), work)
-}
-
-/// Whether a text has only the letters that a region's name has.
-pub fn is_region_name(text: &str) -> bool {
-    !text.is_empty() && text.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
-}
-
-pub(crate) fn validate_region(model: &Model, config: &Value) -> Option<Diagnostic> {
-    let name = model.region_attribute();
-    let text = config.get(name).as_str().filter(|text| !is_region_name(text))?;
-    Some(
-        Diagnostic::error("Invalid region", format!("{text:?} is not a region's name, such as \"eu-west-1\"."))
-            .at(Path::of(name)),
-    )
 }
 
 #[async_trait]
@@ -180,18 +168,20 @@ impl Provider for Awscc {
             return source.validate(&config);
         }
         match self.model(type_name) {
-            Ok(model) if model.name == type_name => {
-                data_source::validate(&model, &config).into_iter().chain(validate_region(&model, &config)).collect()
-            }
+            Ok(model) if model.name == type_name => data_source::validate(&model, &config)
+                .into_iter()
+                .chain(region::validate(model.region_attribute(), &config))
+                .collect(),
             _ => self.validate_list(type_name, config).await,
         }
     }
 
     async fn validate_list(&self, type_name: &str, config: Value) -> Diagnostics {
         match self.model(type_name) {
-            Ok(model) => {
-                listing::validate(&model, &config).into_iter().chain(validate_region(&model, &config)).collect()
-            }
+            Ok(model) => listing::validate(&model, &config)
+                .into_iter()
+                .chain(region::validate(model.region_attribute(), &config))
+                .collect(),
             Err(error) => error.into(),
         }
     }

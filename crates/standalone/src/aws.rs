@@ -3,9 +3,11 @@
 use async_trait::async_trait;
 use lifecycle::CloudError;
 
+use crate::object::Store;
+
 /// The calls beyond Cloud Control. Each is repeated while it fails for a passing reason.
 #[async_trait]
-pub trait Aws: Send + Sync {
+pub trait Aws: Store {
     /// The region of the provider block.
     fn default_region(&self) -> &str;
 

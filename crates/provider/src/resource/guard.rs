@@ -1,4 +1,4 @@
-//! Keeps state from being read or changed against an account that does not hold it.
+//! Tells the guards which account holds a resource: by its ledger, its identity or its ARN.
 
 use cfn_model::{Arn, Model};
 use engine::Ledger;
@@ -6,38 +6,24 @@ use engine::identifier::ID;
 use tf_core::{Diagnostic, Value};
 
 use super::Resource;
+use crate::guard::{Binding, wrong_account};
 use crate::identity;
 use crate::on_stage::State;
 
 impl Resource<'_> {
-    /// Refuses sandbox state outside a sandbox, and real state inside one. This needs no call.
     pub(super) fn check_sandbox(&self, ledger: &Ledger) -> Result<(), Diagnostic> {
-        let detail = match (ledger.sandbox, self.connection.account.is_sandbox()) {
-            (true, false) => {
-                "This resource was made in a sandbox, and this run would reach a real account. Run the command under `terraform-provider-awscc sandbox`, or drop the resource with `state rm`."
-            }
-            (false, true) if !ledger.is_unread && self.connection.state == State::Real => {
-                "This state describes a real resource, and this run is in a sandbox. Use the sandbox's own state, or run the command without the sandbox."
-            }
-            _ => return Ok(()),
-        };
-        Err(Diagnostic::error("Sandbox state and real state are mixed", detail))
+        self.connection.check_sandbox(binding(ledger))
     }
 
-    /// The account that we are signed in to, unless state says that another holds the resource.
+    /// The account that we are signed in to, unless the ledger or the identity names another.
     pub(super) async fn check_account(
         &self,
         ledger: &Ledger,
         state: &Value,
         identity: &Value,
     ) -> Result<String, Diagnostic> {
-        let current = self.connection.account_id().await?;
-        match ledger.account.as_deref().or_else(|| identity::account(self.model, identity)) {
-            // A copy of real state may span accounts, which the sandbox plays all at once.
-            Some(recorded) if self.connection.state == State::Sandbox => Ok(recorded.into()),
-            Some(recorded) if recorded != current => Err(self.wrong_account(state, recorded, &current)),
-            _ => Ok(current),
-        }
+        let account = ledger.account.as_deref().or_else(|| identity::account(self.model, identity));
+        self.connection.check_account(Binding { account, ..binding(ledger) }, || self.name(state)).await
     }
 
     /// State that records no account may still name one in its ARN. A shared resource's ARN names its owner, so this
@@ -47,21 +33,20 @@ impl Resource<'_> {
             |attributes| own_arn(self.model, attributes).map(|arn| arn.account).filter(|account| account.len() == 12);
         match account_in(state).filter(|_| self.connection.state == State::Real) {
             Some(recorded) if recorded != current && found.is_none_or(|found| account_in(found) == Some(current)) => {
-                Err(self.wrong_account(state, recorded, current))
+                Err(wrong_account(&self.name(state), recorded, current))
             }
             _ => Ok(()),
         }
     }
 
-    fn wrong_account(&self, state: &Value, recorded: &str, current: &str) -> Diagnostic {
-        let detail = format!(
-            "{} {:?} is in account {recorded}, but the credentials are for account {current}. Nothing was changed. Use \
-             credentials for {recorded}. If the resource is really to be forgotten, drop it with `state rm`.",
-            self.model.type_name,
-            state.get(ID).as_str().filter(|_| !self.model.has_secret_identifier()).unwrap_or("(sensitive value)"),
-        );
-        Diagnostic::error("Credentials are for another account", detail)
+    fn name(&self, state: &Value) -> String {
+        let id = state.get(ID).as_str().filter(|_| !self.model.has_secret_identifier());
+        format!("{} {:?}", self.model.type_name, id.unwrap_or("(sensitive value)"))
     }
+}
+
+fn binding(ledger: &Ledger) -> Binding<'_> {
+    Binding { account: ledger.account.as_deref(), sandbox: ledger.sandbox, is_unread: ledger.is_unread }
 }
 
 /// The resource's own ARN, as the service reported it.

@@ -12,7 +12,7 @@ use tf_plugin::{Answer, Diagnostics, Instance, Outcome, Plan, PlanRequest};
 
 use super::{open_ledger, timeouts};
 use crate::adoption::{LEAVE_NOTES, Note, Status};
-use crate::{Awscc, Rules};
+use crate::{Awscc, Rules, region};
 
 pub(crate) async fn plan(provider: &Awscc, model: &Model, request: PlanRequest) -> Outcome<Plan> {
     // There is no connection while the provider block has unknown values.
@@ -42,7 +42,13 @@ pub(crate) async fn plan(provider: &Awscc, model: &Model, request: PlanRequest) 
     let mut plan = if prior.is_null() { plan::create(model, &config, policy) } else { existing.plan(&config) };
     diagnostics.append(&mut plan.diagnostics);
     let default_region = connection.map(|connection| connection.account.default_region());
-    let region = plan_region(model, &config, &prior, default_region, &mut plan.replace, &mut diagnostics);
+    let change = region::Change {
+        attribute: model.region_attribute(),
+        config: &config,
+        prior: &prior,
+        is_global: model.is_global,
+    };
+    let region = change.plan(default_region, &mut plan.replace, &mut diagnostics);
     plan.state.0.set(model.region_attribute(), region.clone());
 
     // A replacement is planned again as a create, and checked then.
@@ -101,37 +107,5 @@ fn mistakes_and_dangers(model: &Model, config: &Config, prior: &Prior, plan: &pl
         [] if plan.writes => [mistakes::in_plan(model, config, prior, &plan.state), plan.doubts.clone()].concat(),
         [] => Vec::new(),
         _ => dangers::of_replacement(model, prior, &plan.replace),
-    }
-}
-
-fn plan_region(
-    model: &Model,
-    config: &Config,
-    prior: &Prior,
-    default_region: Option<&str>,
-    replace: &mut Vec<Path>,
-    diagnostics: &mut Diagnostics,
-) -> Value {
-    let name = model.region_attribute();
-    let (configured, stored) = (config.get(name), prior.get(name));
-    match (configured, stored.as_str()) {
-        (Value::Null, _) if prior.is_null() => default_region.map_or(Value::Unknown, Value::from),
-        (Value::Null, Some(stored)) => {
-            // A stray AWS_REGION must not replace everything.
-            if let Some(default) = default_region.filter(|default| *default != stored && !model.is_global) {
-                let detail = format!(
-                    "This resource is in {stored}, and stays there, though the provider's region is {default}. Set \
-                     {name} = {stored:?} to say so, or {name} = {default:?} to replace it there."
-                );
-                diagnostics.push(Diagnostic::warning("Resource is in another region", detail));
-            }
-            stored.into()
-        }
-        (_, Some(_)) if configured != stored && !model.is_global => {
-            tracing::debug!(path = name, "forces replacement: a resource cannot change its region");
-            replace.push(Path::of(name));
-            configured.clone()
-        }
-        _ => configured.clone(),
     }
 }

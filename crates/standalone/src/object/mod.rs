@@ -1,7 +1,32 @@
-//! `awscc_s3_object`.
+//! `awscc_s3_object`: a file for each thing that the CLI asks of it.
+//!
+//! State holds the SHA-256 of what S3 has, and a plan compares it with that of the configured content. A refresh asks for
+//! it again only when the ETag has changed, since an ETag is no digest of the content under KMS or after a multipart upload.
 
+mod apply;
+mod content;
+mod failure;
+mod inherit;
+mod location;
+mod plan;
+mod record;
+mod refresh;
 mod schema;
+mod settings;
+mod store;
+mod tags;
+mod validate;
 
+pub use self::apply::{delete, write};
+pub use self::content::{Checksum, Content, MAX_SIZE};
+pub use self::inherit::{imported, moved};
+pub use self::location::Location;
+pub use self::plan::{Plan, plan};
+pub use self::record::Record;
+pub use self::refresh::refresh;
+pub use self::store::{Found, Lock, Overwrite, Store, Upload};
+pub use self::tags::{TagRules, Tags};
+pub use self::validate::validate;
 use crate::About;
 
 /// The resource's name and schema.
@@ -17,3 +42,23 @@ pub const WRITE_ACTIONS: &[&str] = &["s3:PutObject", "s3:PutObjectAcl", "s3:PutO
 
 /// The IAM actions that a delete needs.
 pub const DELETE_ACTIONS: &[&str] = &["s3:DeleteObject", "s3:DeleteObjectVersion", "s3:ListBucketVersions"];
+
+/// An object as the CLI keeps it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Object {
+    /// Its attributes, or null if it does not exist.
+    pub state: tf_core::Value,
+    /// Its private state.
+    pub record: Record,
+}
+
+/// What reading and writing take from the provider.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    /// S3.
+    pub store: &'a dyn Store,
+    /// The account's partition, for ARNs.
+    pub partition: &'a str,
+    /// What the provider block says of tags.
+    pub tags: &'a TagRules<'a>,
+}
