@@ -6,7 +6,7 @@ use std::fs::{self, File};
 use std::io::{self, BufReader, Read, Seek};
 use std::path::{Path, PathBuf};
 
-use cfn_model::{Entry, Json, TypeName, document};
+use cfn_model::{Descriptions, Entry, Json, TypeName, document};
 
 /// The most files that an archive may hold. AWS's has under 2,000.
 const MAX_FILES: usize = 50_000;
@@ -41,6 +41,8 @@ pub struct LeftOut {
 pub struct Archive {
     /// The file's name and the document's frame, by type name.
     documents: BTreeMap<TypeName, (String, Vec<u8>)>,
+    /// The frames of descriptions, of the types that have any.
+    described: BTreeMap<TypeName, Vec<u8>>,
     ambiguous: BTreeSet<TypeName>,
     /// The files that hold no usable document.
     pub left_out: Vec<LeftOut>,
@@ -84,9 +86,17 @@ impl Archive {
         if self.bytes > MAX_TOTAL_BYTES {
             return Err(ArchiveError::TooLarge);
         }
-        let packed = |document: Json| Ok((document::type_name(&document)?, Entry::frame_of(&[document])?));
-        match document::parse(bytes).and_then(packed) {
-            Ok((type_name, frame)) => self.insert(type_name, file, frame),
+        let packed = |whole: Json| {
+            let facts = Entry::frame_of(&[document::facts(whole.clone())])?;
+            Ok((document::type_name(&whole)?, facts, Descriptions::of(whole)))
+        };
+        match document::parse_whole(bytes).and_then(packed) {
+            Ok((type_name, frame, descriptions)) => {
+                if let Some(frame) = descriptions.to_frame().ok().filter(|_| !descriptions.is_empty()) {
+                    self.described.entry(type_name.clone()).or_insert(frame);
+                }
+                self.insert(type_name, file, frame);
+            }
             Err(error) => self.left_out.push(LeftOut { name: file.into(), reason: error.to_string() }),
         }
         Ok(())
@@ -112,6 +122,11 @@ impl Archive {
     pub fn find(&self, type_name: &TypeName) -> Option<Entry<'_>> {
         let (type_name, (_, frame)) = self.documents.get_key_value(type_name)?;
         (!self.ambiguous.contains(type_name)).then_some(Entry { type_name, name: "", plural_name: None, frame })
+    }
+
+    /// The frame of a type's descriptions, if its document has any.
+    pub fn descriptions(&self, type_name: &TypeName) -> Option<&[u8]> {
+        self.described.get(type_name).map(Vec::as_slice)
     }
 
     fn read_folder(&mut self, root: &Path) -> Result<(), ArchiveError> {

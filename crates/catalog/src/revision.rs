@@ -2,15 +2,15 @@
 
 use std::collections::HashMap;
 
-use cfn_model::{DocumentError, Entry, Json, Model, Overrides, Pack, PackBuilder, TypeName};
-use tf_schema::Response;
+use cfn_model::{Descriptions, DocumentError, Entry, Json, Model, Overrides, Pack, PackBuilder, TypeName};
+use tf_schema::{Prose, Response};
 
 use crate::inventory::blocks;
 use crate::{Change, Inventory};
 
 /// The most attributes that one type may have. The largest built-in type has under a tenth of this.
 const MAX_ATTRIBUTES: usize = 50_000;
-/// The CLI refuses schemas past 64 MiB, and the built-in ones need room too.
+/// The CLI refuses schemas past 64 MiB, and the built-in ones and the descriptions need room too.
 const MAX_SCHEMA_BYTES: usize = 40 << 20;
 
 /// Why a document is left out.
@@ -60,13 +60,9 @@ pub struct Revision<'a> {
 impl<'a> Revision<'a> {
     /// Starts from the `current` pack, which adds to the one `beneath` it.
     pub fn new(beneath: Option<&'a Pack>, current: Option<&Pack>, overrides: &'a Overrides) -> Self {
-        let (builder, owners) = Default::default();
+        let (builder, owners) = (current.map(PackBuilder::from_pack).unwrap_or_default(), HashMap::new());
         let mut revision = Self { builder, beneath, overrides, owners, schema_bytes: 0 };
         beneath.into_iter().chain(current).flat_map(Pack::entries).for_each(|entry| revision.claim(entry));
-        if let Some(current) = current {
-            current.entries().for_each(|entry| revision.builder.copy(entry));
-            revision.builder.only = current.only().map(Into::into).collect();
-        }
         revision
     }
 
@@ -159,7 +155,8 @@ impl<'a> Revision<'a> {
 
     fn store(&mut self, model: &Model, documents: &[Json]) -> Result<(), Refusal> {
         let type_name = &model.type_name;
-        let schema_bytes = self.schema_bytes + Response::Schema.fragment(model).len();
+        let fragment = Response::Schema.fragment(model, &Descriptions::default(), &mut Prose::default());
+        let schema_bytes = self.schema_bytes + fragment.len();
         if schema_bytes > MAX_SCHEMA_BYTES {
             return Err(Refusal::TooLarge);
         }

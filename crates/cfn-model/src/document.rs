@@ -36,13 +36,23 @@ pub enum DocumentError {
 
 /// Parses a registry schema, with or without a byte-order mark, and keeps only its facts.
 pub fn parse(bytes: &[u8]) -> Result<Json, DocumentError> {
+    parse_whole(bytes).map(facts)
+}
+
+/// As [`parse`], but keeps the prose too.
+pub fn parse_whole(bytes: &[u8]) -> Result<Json, DocumentError> {
     if bytes.len() > MAX_BYTES {
         return Err(DocumentError::TooLarge);
     }
-    let mut document = serde_json::from_slice(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes))?;
+    let document = serde_json::from_slice(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes))?;
     type_name(&document)?;
-    keep_facts(&mut document);
     Ok(document)
+}
+
+/// A document less its prose.
+pub fn facts(mut document: Json) -> Json {
+    keep_facts(&mut document);
+    document
 }
 
 /// The type that a document describes.

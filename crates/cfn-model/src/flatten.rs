@@ -26,6 +26,7 @@ pub(crate) struct Flat<'a> {
     pub one_of: Vec<&'a Json>,
     pub patterns: Vec<&'a str>,
     pub branches: Vec<Branch>,
+    pub description: Option<&'a str>,
     /// The references that were followed, by which cycles are found.
     pub references: Vec<&'a str>,
     /// Schemas that all apply, nearest first.
@@ -85,6 +86,7 @@ impl<'a> Flat<'a> {
             map_values: members(&schema["patternProperties"]).map(|(_, schema)| schema).chain(open).collect(),
             one_of: schema["enum"].as_array().into_iter().flatten().chain(schema.get("const")).collect(),
             patterns: schema["pattern"].as_str().into_iter().collect(),
+            description: schema["description"].as_str(),
             sources: vec![schema],
             ..Self::default()
         }
@@ -110,6 +112,7 @@ impl<'a> Flat<'a> {
         fill(&mut self.one_of, other.one_of);
         fill(&mut self.patterns, other.patterns);
         fill(&mut self.branches, other.branches);
+        self.description = self.description.or(other.description);
         self.references.extend(other.references);
         self.sources.extend(other.sources);
         self
@@ -137,6 +140,7 @@ impl<'a> Flat<'a> {
             union.map_values.extend(flat.map_values);
             union.one_of.extend(flat.one_of.into_iter().filter(|_| all_enumerate));
             union.patterns.extend(flat.patterns.into_iter().filter(|_| all_match));
+            union.description = union.description.or(flat.description);
             union.references.extend(flat.references);
         }
         union

@@ -3,7 +3,7 @@
 //! A registry [`document`] and the [`Overrides`] become a [`Model`]: a tree of [`Node`]s with references, unions and
 //! cycles resolved. The [`Catalog`] holds the documents, and builds each type's model on first use. The
 //! built-in overrides, [`Retry`] messages, [`Discovery`] inputs, [`Reference`]s and [`Rule`]s are data, in a file for
-//! each service.
+//! each service. [`Descriptions`] are no part of a model.
 //!
 //! This crate is pure: no I/O, clock or async.
 
@@ -12,6 +12,7 @@ mod arn;
 mod budget;
 mod catalog;
 pub mod derived;
+mod descriptions;
 mod dialect;
 mod discovery;
 pub mod document;
@@ -31,6 +32,7 @@ mod pack;
 pub mod pattern;
 mod policy;
 mod predicate;
+mod prose;
 mod references;
 mod retry;
 mod route;
@@ -44,6 +46,7 @@ pub mod wildcard;
 pub use actions::{Action, Actions, ArnForm};
 pub use arn::{Arn, is_account_id};
 pub use catalog::Catalog;
+pub use descriptions::{Described, Descriptions};
 pub use dialect::{CronLayout, PatternDialect, Period, ScheduleDialect, ScheduleForm, WindowDialect, Workflow};
 pub use discovery::Discovery;
 pub use document::DocumentError;

@@ -5,6 +5,9 @@
 //! attachment follow their lengths. Numbers are four little-endian bytes. The index has a line of options, and a line
 //! for each type: type name, resource name, plural name and frame length, separated by tabs. A type's frame holds its
 //! documents as JSON, one to a line, oldest first.
+//!
+//! Format 2 adds frames of [`Descriptions`]. The index has a line for each, with a type name and a frame length. A pack
+//! that has none is written as format 1, which every release reads.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -12,9 +15,10 @@ use std::io::{self, Read, Write};
 use std::ops::Range;
 
 use crate::document::{self, DocumentError};
-use crate::{Json, Model, Overrides, TypeName};
+use crate::{Descriptions, Json, Model, Overrides, TypeName};
 
-const FORMAT: u32 = 1;
+/// The latest format.
+const FORMAT: u32 = 2;
 
 /// Why a pack cannot be used.
 #[derive(Debug, thiserror::Error)]
@@ -68,9 +72,7 @@ impl<'a> Entry<'a> {
 
     /// The latest registry document, after any earlier ones that hold names or shapes which it lacks.
     pub fn documents(&self) -> Result<Vec<Json>, DocumentError> {
-        let bytes = inflate(self.frame).ok_or(DocumentError::Damaged)?;
-        let documents = bytes.split(|byte| *byte == b'\n').map(serde_json::from_slice);
-        documents.collect::<Result<_, _>>().map_err(|_| DocumentError::Damaged)
+        documents_in(self.frame).ok_or(DocumentError::Damaged)
     }
 
     /// The latest registry document.
@@ -86,6 +88,18 @@ impl<'a> Entry<'a> {
     }
 }
 
+impl Descriptions {
+    /// Compresses them.
+    pub fn to_frame(&self) -> Result<Vec<u8>, DocumentError> {
+        Entry::frame_of(&self.skeletons)
+    }
+
+    /// Unpacks them. A frame that cannot be read has none, since nothing depends on them.
+    pub fn from_frame(frame: &[u8]) -> Self {
+        Self { skeletons: documents_in(frame).unwrap_or_default() }
+    }
+}
+
 /// Registry documents, each of which is unpacked only when it is asked for.
 #[derive(Debug)]
 pub struct Pack {
@@ -93,6 +107,8 @@ pub struct Pack {
     index: String,
     /// For each entry, its type, its two names in `index` and its frame in `bytes`.
     spans: Vec<(TypeName, [Range<usize>; 3])>,
+    /// Each described type, and its frame of descriptions in `bytes`.
+    described: BTreeMap<TypeName, Range<usize>>,
     attachment: Range<usize>,
 }
 
@@ -116,7 +132,7 @@ impl Pack {
         let header = bytes.iter().take(32).position(|byte| *byte == b'\n').ok_or(PackError::NotAPack)?;
         let format = str::from_utf8(&bytes[..header]).ok().and_then(|line| line.strip_prefix(Self::MAGIC));
         match format.ok_or(PackError::NotAPack)?.parse() {
-            Ok(FORMAT) => Self::read_index(bytes, header + 1).ok_or(PackError::Damaged),
+            Ok(1..=FORMAT) => Self::read_index(bytes, header + 1).ok_or(PackError::Damaged),
             Ok(newer) if newer > FORMAT => Err(PackError::Newer(newer)),
             _ => Err(PackError::Damaged),
         }
@@ -129,20 +145,24 @@ impl Pack {
         };
         let frame = sized(start)?;
         let index = String::from_utf8(inflate(&bytes[frame.clone()])?).ok()?;
-        let (mut spans, mut in_bytes) = (Vec::new(), frame.end);
+        let (mut spans, mut described, mut in_bytes) = (Vec::new(), Vec::new(), frame.end);
         let mut in_index = index.find('\n')? + 1;
         for line in index[in_index..].split_terminator('\n') {
             let mut cells = line.split('\t').map(|cell| {
                 in_index += cell.len() + 1;
                 in_index - cell.len() - 1..in_index - 1
             });
-            let [type_name, name, plural, length] = [cells.next()?, cells.next()?, cells.next()?, cells.next()?];
-            let end = in_bytes.checked_add(index.get(length)?.parse().ok()?).filter(|_| cells.next().is_none())?;
-            spans.push((TypeName::parse(index.get(type_name)?)?, [name, plural, in_bytes..end]));
+            let type_name = TypeName::parse(index.get(cells.next()?)?)?;
+            let end = in_bytes.checked_add(line.rsplit('\t').next()?.parse().ok()?)?;
+            match [cells.next(), cells.next(), cells.next(), cells.next()] {
+                [Some(name), Some(plural), Some(_), None] => spans.push((type_name, [name, plural, in_bytes..end])),
+                [Some(_), None, ..] => described.push((type_name, in_bytes..end)),
+                _ => return None,
+            }
             in_bytes = end;
         }
         let attachment = sized(in_bytes).filter(|range| range.end + 4 == bytes.len())?;
-        Some(Self { bytes, index, spans, attachment })
+        Some(Self { bytes, index, spans, described: described.into_iter().collect(), attachment })
     }
 
     /// The types, in order of their registry names.
@@ -165,6 +185,17 @@ impl Pack {
         }
     }
 
+    /// Whether the pack has descriptions of a type, which need not be one of its entries.
+    pub fn describes(&self, type_name: &TypeName) -> bool {
+        self.described.contains_key(type_name)
+    }
+
+    /// A type's descriptions, which may be empty.
+    pub fn descriptions(&self, type_name: &TypeName) -> Descriptions {
+        let frame = self.described.get(type_name).map(|frame| &self.bytes[frame.clone()]);
+        frame.map(Descriptions::from_frame).unwrap_or_default()
+    }
+
     /// The services, in lower case, to which the pack limits the provider; none if it serves all.
     pub fn only(&self) -> impl Iterator<Item = &str> {
         let options = self.index.split('\n').next().unwrap_or_default();
@@ -182,6 +213,8 @@ impl Pack {
 pub struct PackBuilder {
     /// The names and the frame, by type name.
     entries: BTreeMap<TypeName, (String, String, Vec<u8>)>,
+    /// The frames of descriptions.
+    described: BTreeMap<TypeName, Vec<u8>>,
     /// The services, in lower case, to which the pack limits the provider.
     pub only: Vec<String>,
     /// See [`Pack::attachment`].
@@ -189,6 +222,28 @@ pub struct PackBuilder {
 }
 
 impl PackBuilder {
+    /// Starts with all that a pack has, apart from its attachment.
+    pub fn from_pack(pack: &Pack) -> Self {
+        let copy =
+            |(type_name, frame): (&TypeName, &Range<usize>)| (type_name.clone(), pack.bytes[frame.clone()].into());
+        let (described, only) = (pack.described.iter().map(copy).collect(), pack.only().map(Into::into).collect());
+        let mut builder = Self { described, only, ..Self::default() };
+        pack.entries().for_each(|entry| builder.copy(entry));
+        builder
+    }
+
+    /// Takes a frame of a type's descriptions, keeps those that it lacks, and says whether anything has changed.
+    pub fn describe(&mut self, type_name: &TypeName, frame: &[u8]) -> bool {
+        let merged = match self.described.get(type_name) {
+            Some(known) if known == frame => return false,
+            Some(known) => Descriptions::from_frame(frame).or(Descriptions::from_frame(known)).to_frame().ok(),
+            None => None,
+        };
+        // If both together are too large, the new ones stand alone.
+        let frame = merged.unwrap_or_else(|| frame.into());
+        self.described.insert(type_name.clone(), frame.clone()) != Some(frame)
+    }
+
     /// Adds or replaces a document from [`document::parse`], if it can be served, and returns its model.
     pub fn add(&mut self, document: Json, overrides: &Overrides) -> Result<Model, DocumentError> {
         let frame = Entry::frame_of(std::slice::from_ref(&document))?;
@@ -217,17 +272,26 @@ impl PackBuilder {
         for (type_name, (name, plural, frame)) in &self.entries {
             writeln!(index, "{type_name}\t{name}\t{plural}\t{}", frame.len())?;
         }
+        for (type_name, frame) in &self.described {
+            writeln!(index, "{type_name}\t{}", frame.len())?;
+        }
         let sized = |part: &[u8]| {
             let length = u32::try_from(part.len()).map_err(io::Error::other)?;
             io::Result::Ok([&length.to_le_bytes(), part].concat())
         };
-        let mut bytes = format!("{}{FORMAT}\n", Pack::MAGIC).into_bytes();
+        let format = if self.described.is_empty() { 1 } else { FORMAT };
+        let mut bytes = format!("{}{format}\n", Pack::MAGIC).into_bytes();
         bytes.extend(sized(&deflate(&index)?)?);
         self.entries.values().for_each(|(.., frame)| bytes.extend(frame));
+        self.described.values().for_each(|frame| bytes.extend(frame));
         bytes.extend(sized(&self.attachment)?);
         bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
         Ok(bytes)
     }
+}
+
+fn documents_in(frame: &[u8]) -> Option<Vec<Json>> {
+    inflate(frame)?.split(|byte| *byte == b'\n').map(|line| serde_json::from_slice(line).ok()).collect()
 }
 
 fn deflate(bytes: &[u8]) -> io::Result<Vec<u8>> {

@@ -37,7 +37,7 @@ pub use functions::signatures as function_signatures;
 pub use place::Place;
 pub use region::is_region_name;
 pub use rpc::{Awscc, Rules};
-pub use schema::pack_attachment;
+pub use schema::{descriptions, pack_attachment};
 
 /// The crates whose logs are heard. Libraries' are not, because they quote requests.
 const LOGGED_CRATES: &[&str] = &["provider", "engine", "lifecycle", "cloud_control"];

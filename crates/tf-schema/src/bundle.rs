@@ -4,11 +4,14 @@
 //! schema response, and those of the identity response. The index has a line with a stamp, then a line for each type
 //! with its name and the lengths of its two fragments.
 
-use std::io::{self, Read};
+use std::borrow::Cow;
+use std::io::{self, Cursor, Read};
 use std::ops::Range;
 
-use cfn_model::{Model, TypeName};
+use cfn_model::{Descriptions, Model, TypeName};
 use tf_proto::{identity_schemas, schema};
+
+use crate::Prose;
 
 /// One of the two large responses.
 #[derive(Clone, Copy, Debug)]
@@ -21,12 +24,14 @@ pub enum Response {
 
 impl Response {
     /// A type's part of the response.
-    pub fn fragment(self, model: &Model) -> Vec<u8> {
+    pub fn fragment(self, model: &Model, descriptions: &Descriptions, prose: &mut Prose) -> Vec<u8> {
         let name = &model.name;
         if let Self::Identities = self {
             return identity_schemas::resource(name, &crate::identity(model));
         }
-        let mut bytes = schema::resource(name, &crate::resource(model));
+        let mut resource = crate::resource(model);
+        prose.add(model, descriptions, &mut resource.block);
+        let mut bytes = schema::resource(name, &resource);
         bytes.extend(schema::data_source(name, &crate::data_source(model)));
         if let Some(plural) = &model.plural_name {
             bytes.extend(schema::data_source(plural, &crate::plural_data_source(model)));
@@ -38,17 +43,21 @@ impl Response {
 
 /// An opened bundle.
 #[derive(Debug)]
-pub struct Bundle<'a> {
+pub struct Bundle {
+    bytes: Cow<'static, [u8]>,
     index: String,
-    frames: [&'a [u8]; 2],
+    /// Where the frames of the two responses start.
+    frames: [usize; 2],
 }
 
-impl<'a> Bundle<'a> {
+impl Bundle {
     /// Encodes the models. The stamp tells a reader whether they are still what it would make.
-    pub fn encode(stamp: &str, models: impl Iterator<Item = Model>) -> io::Result<Vec<u8>> {
+    pub fn encode(stamp: &str, models: impl Iterator<Item = (Model, Descriptions)>) -> io::Result<Vec<u8>> {
         let (mut index, mut schemas, mut identities) = (format!("{stamp}\n"), Vec::new(), Vec::new());
-        for model in models {
-            let (schema, identity) = (Response::Schema.fragment(&model), Response::Identities.fragment(&model));
+        let mut prose = Prose::default();
+        for (model, descriptions) in models {
+            let [schema, identity] =
+                [Response::Schema, Response::Identities].map(|it| it.fragment(&model, &descriptions, &mut prose));
             index += &format!("{}\t{}\t{}\n", model.type_name, schema.len(), identity.len());
             schemas.extend(schema);
             identities.extend(identity);
@@ -67,15 +76,16 @@ impl<'a> Bundle<'a> {
     }
 
     /// Reads the index, unless the bytes are no bundle.
-    pub fn open(mut bytes: &'a [u8]) -> Option<Self> {
+    pub fn open(bytes: Cow<'static, [u8]>) -> Option<Self> {
+        let mut end = 0_usize;
         let mut frame = || {
-            let (length, rest) = bytes.split_first_chunk()?;
-            let frame;
-            (frame, bytes) = rest.split_at_checked(u32::from_le_bytes(*length) as usize)?;
-            Some(frame)
+            let start = end + 4;
+            end = start.checked_add(u32::from_le_bytes(*bytes[end..].first_chunk()?) as usize)?;
+            (end <= bytes.len()).then_some(start..end)
         };
-        let index = String::from_utf8(zstd::bulk::decompress(frame()?, 8 << 20).ok()?).ok()?;
-        Some(Self { index, frames: [frame()?, frame()?] })
+        let index = String::from_utf8(zstd::bulk::decompress(&bytes[frame()?], 8 << 20).ok()?).ok()?;
+        let frames = [frame()?.start, frame()?.start];
+        Some(Self { bytes, index, frames })
     }
 
     /// The stamp that it was encoded with.
@@ -85,10 +95,10 @@ impl<'a> Bundle<'a> {
 
     /// The fragments of the types that pass the test, as their total length and a reader that unpacks them as it goes.
     pub fn read(
-        &self,
+        self,
         response: Response,
         keep: &mut dyn FnMut(&TypeName) -> bool,
-    ) -> io::Result<(usize, impl Read + use<'a>)> {
+    ) -> io::Result<(usize, impl Read + use<>)> {
         let (mut kept, mut start) = (Vec::<Range<usize>>::new(), 0_usize);
         for line in self.index.lines().skip(1) {
             let mut cells = line.split('\t');
@@ -103,7 +113,9 @@ impl<'a> Bundle<'a> {
             start = end;
         }
         kept.reverse();
-        let decoder = zstd::Decoder::with_buffer(self.frames[response as usize])?;
+        let mut frame = Cursor::new(self.bytes);
+        frame.set_position(self.frames[response as usize] as u64);
+        let decoder = zstd::Decoder::with_buffer(frame)?.single_frame();
         Ok((kept.iter().map(Range::len).sum(), Ranges { decoder, position: 0, kept }))
     }
 }

@@ -3,9 +3,11 @@
 mod attributes;
 mod bundle;
 mod describe;
+mod prose;
 mod schemas;
 
 pub use attributes::type_of;
 pub use bundle::{Bundle, Response};
 pub use describe::describe;
+pub use prose::Prose;
 pub use schemas::{data_source, identity, list_resource, plural_data_source, resource, with_timeouts};

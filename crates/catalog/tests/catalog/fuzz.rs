@@ -22,7 +22,7 @@ fn any_changed_or_missing_byte_of_a_pack_is_noticed() {
         changed[at] ^= 1 << (at % 8);
         assert!(Pack::open(changed).is_err() && Pack::open(whole[..at].to_vec()).is_err(), "byte {at}");
     }
-    assert!(matches!(Pack::open(b"awscc-schemas 2\nanything".to_vec()), Err(PackError::Newer(2))));
+    assert!(matches!(Pack::open(b"awscc-schemas 3\nanything".to_vec()), Err(PackError::Newer(3))));
 }
 
 #[test]

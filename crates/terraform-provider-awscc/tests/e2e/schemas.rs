@@ -12,9 +12,9 @@ use crate::{BINARY, workspace};
 
 const QUEUE: &str = "AWS::SQS::Queue";
 const WIDGET: &str = "Acme::Shop::Widget";
-const UPDATE: &[&str] = &["schemas", "update", "--from", "schemas"];
+pub const UPDATE: &[&str] = &["schemas", "update", "--from", "schemas"];
 
-fn widget(mut properties: Value) -> Value {
+pub fn widget(mut properties: Value) -> Value {
     properties["Name"] = json!({ "type": "string" });
     let handler = json!({ "permissions": [] });
     json!({
@@ -27,12 +27,12 @@ fn widget(mut properties: Value) -> Value {
 }
 
 /// Gives a document both to the service and to the folder that [`UPDATE`] reads.
-fn publish(tf: &Workspace, file: &str, document: Value) {
+pub fn publish(tf: &Workspace, file: &str, document: Value) {
     tf.write_file(&format!("schemas/{file}.json"), document.to_string());
     tf.cloud().register(document);
 }
 
-fn pack(tf: &Workspace) -> Vec<u8> {
+pub fn pack(tf: &Workspace) -> Vec<u8> {
     fs::read(tf.directory().join("awscc.schemas")).expect("a pack")
 }
 
@@ -153,7 +153,8 @@ fn a_download_gives_the_same_pack_as_a_folder() -> anyhow::Result<()> {
     let mut tf = Workspace::empty(BINARY);
     let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
     zip.start_file("acme-shop-widget.json", zip::write::SimpleFileOptions::default())?;
-    write!(zip, "{:#}", widget(json!({})))?;
+    let document = widget(json!({ "Size": { "type": "integer", "description": "How large it is." } }));
+    write!(zip, "{document:#}")?;
 
     mirror(&mut tf, "403 Forbidden", Vec::new());
     tf.tool(&["schemas", "update"]).exits(1).says("us-east-1.zip").says("403 Forbidden");
@@ -162,7 +163,7 @@ fn a_download_gives_the_same_pack_as_a_folder() -> anyhow::Result<()> {
     assert_eq!(request.join().expect("a request"), "GET /eu-west-1.zip HTTP/1.1");
 
     let other = Workspace::empty(BINARY);
-    publish(&other, "widget", widget(json!({})));
+    publish(&other, "widget", document);
     other.tool(UPDATE).ok();
     assert_eq!(pack(&tf), pack(&other));
     Ok(())

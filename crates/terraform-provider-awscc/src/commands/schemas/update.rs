@@ -24,7 +24,7 @@ Examples:
   terraform-provider-awscc schemas update --account            The account's private and activated types
   terraform-provider-awscc schemas update --only s3,iam        Serve just these services, and plan faster";
 
-/// Add new types and attributes to this project's schema pack
+/// Add new types, attributes and descriptions to this project's schema pack
 ///
 /// Writes awscc.schemas, or the file that AWSCC_SCHEMAS names. Commit it. The provider adds it to its built-in catalog
 /// at once. Nothing that was served is renamed, reshaped or dropped. With no option, it downloads AWS's archive.
@@ -63,6 +63,8 @@ struct Report {
     new_types: Vec<String>,
     changes: Vec<Change>,
     kept: Vec<Change>,
+    /// How many types have new or changed descriptions.
+    described_types: usize,
     left_out: Vec<LeftOut>,
     not_provisionable: Vec<String>,
     other_services: usize,
@@ -156,6 +158,9 @@ impl Report {
             match revision.add(entry) {
                 Ok(revised) => {
                     self.accepted += 1;
+                    if let Some(frame) = archive.descriptions(entry.type_name) {
+                        self.described_types += usize::from(revision.builder.describe(entry.type_name, frame));
+                    }
                     self.kept.extend(revised.kept);
                     for change in revised.changes {
                         match change.is_of_whole_type() {
@@ -214,6 +219,9 @@ impl Report {
                 self.changes.len()
             )?,
             false => writeln!(out, "{pack} is up to date.")?,
+        }
+        if self.written && self.described_types > 0 {
+            writeln!(out, "Types with new or changed descriptions: {}.", self.described_types)?;
         }
         if !self.only.is_empty() {
             writeln!(out, "It serves only {} ({} types); --all undoes that.", self.only.join(", "), self.served_types)?;
