@@ -46,6 +46,11 @@ pub fn read_text(reader: impl Read, mebibytes: u64) -> anyhow::Result<String> {
     }
 }
 
+/// The CLI's data directory, from the root module.
+pub fn data_directory() -> PathBuf {
+    std::env::var_os("TF_DATA_DIR").filter(|path| !path.is_empty()).map_or(".terraform".into(), PathBuf::from)
+}
+
 /// Where a path leads through links, even if nothing is there yet.
 pub fn real_path(path: &Path) -> PathBuf {
     let follow = |link: &PathBuf| Some(folder_of(link).join(link.read_link().ok()?));

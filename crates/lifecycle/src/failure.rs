@@ -83,7 +83,7 @@ impl Kind {
                 Self::Throttled
             }
             "ConcurrentOperation" | "ConcurrentModification" => Self::Busy,
-            "ResourceConflict" => Self::Conflict,
+            "ResourceConflict" | "ConditionalRequestConflict" | "OperationAborted" => Self::Conflict,
             "ClientTokenConflict" => Self::TokenConflict,
             "RequestTokenNotFound" => Self::RequestNotFound,
             "ServiceInternalError"

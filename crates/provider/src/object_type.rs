@@ -7,7 +7,7 @@ use async_trait::async_trait;
 use aws_compat::moves;
 use cfn_model::Json;
 use engine::TagPolicy;
-use standalone::object::{self, ABOUT, Context, Location, Object, Record, TagRules};
+use standalone::object::{self, ABOUT, Context, Location, Object, PlannedFiles, Record, TagRules};
 use tf_core::{Diagnostic, Type, Value};
 use tf_plugin::{
     Answer, ApplyRequest, Deferral, Diagnostics, ImportRequest, ImportTarget, Instance, MoveRequest, Outcome, Plan,
@@ -36,6 +36,10 @@ impl ResourceType for ObjectType<'_> {
     }
 
     fn validate(&self, request: ValidateResourceRequest) -> Diagnostics {
+        // Each plan, but no apply, begins with a validation by a provider that is not configured.
+        if self.provider.connection().is_err() {
+            planned_files().forget();
+        }
         object::validate(&request.config).into_iter().chain(region::validate(REGION, &request.config)).collect()
     }
 
@@ -63,6 +67,7 @@ impl ResourceType for ObjectType<'_> {
         let change = region::Change { attribute: REGION, config: &config, prior: &prior.state, is_global: false };
         let default_region = connection.map(|connection| connection.account.default_region());
         state.set(REGION, change.plan(default_region, &mut replace, &mut warnings));
+        planned_files().check(&config, &prior.state, &state)?;
         let plan = Plan { planned: Instance { state, private, identity: Value::Null }, requires_replace: replace };
         let deferred = (connection.is_none() && deferral_allowed).then_some(Deferral::ProviderConfigUnknown);
         Ok(Answer { deferred, ..Answer::new(plan, warnings) })
@@ -106,6 +111,10 @@ impl ResourceType for ObjectType<'_> {
         let state = moved.map_err(|why| moves::refusal(&request.source_type_name, ABOUT.name, why))?;
         Ok(instance(Object { state, record: Record::default() }).into())
     }
+}
+
+fn planned_files() -> PlannedFiles {
+    PlannedFiles::new(files::data_directory())
 }
 
 /// The stored object, bound to this account, unless another holds it.

@@ -7,7 +7,7 @@ use engine::plan::{self, Existing};
 use engine::validate::Review;
 use engine::{Config, Ledger, Planned, Prior, TagPolicy, dangers, mistakes};
 use lifecycle::Target;
-use tf_core::{Diagnostic, Path, Value};
+use tf_core::{Diagnostic, Value};
 use tf_plugin::{Answer, Diagnostics, Instance, Outcome, Plan, PlanRequest};
 
 use super::{open_ledger, timeouts};

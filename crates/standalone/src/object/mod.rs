@@ -9,12 +9,15 @@ mod failure;
 mod inherit;
 mod location;
 mod plan;
+mod planned_files;
 mod record;
 mod refresh;
 mod schema;
 mod settings;
 mod store;
 mod tags;
+#[cfg(test)]
+mod tests;
 mod validate;
 
 pub use self::apply::{delete, write};
@@ -22,6 +25,7 @@ pub use self::content::{Checksum, Content, MAX_SIZE};
 pub use self::inherit::{imported, moved};
 pub use self::location::Location;
 pub use self::plan::{Plan, plan};
+pub use self::planned_files::PlannedFiles;
 pub use self::record::Record;
 pub use self::refresh::refresh;
 pub use self::store::{Found, Lock, Overwrite, Store, Upload};

@@ -40,6 +40,7 @@ pub(super) fn schema() -> Schema {
             OptionalComputed,
             "The content's SHA-256, as filebase64sha256 gives it. Name it in ignore_changes to leave the content alone.",
         ),
+        text("checksum_algorithm", Optional, "May be SHA256, which every upload uses anyway."),
         text("content_type", OptionalComputed, "The media type, such as text/html. Default: application/octet-stream."),
         text("cache_control", Optional, "The Cache-Control header that the object is served with."),
         text("content_disposition", Optional, "The Content-Disposition header that the object is served with."),

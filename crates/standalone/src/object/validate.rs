@@ -34,6 +34,7 @@ pub fn validate(config: &Value) -> Vec<Diagnostic> {
         ("kms_key_id", key_without_kms(config)),
         ("website_redirect", text("website_redirect").and_then(redirect_fault)),
         ("checksum_sha256", text("checksum_sha256").and_then(checksum_fault)),
+        ("checksum_algorithm", text("checksum_algorithm").and_then(algorithm_fault)),
         ("override_provider", override_fault(config.get("override_provider"))),
     ];
     let second_content = content::ARGUMENTS.into_iter().filter(|name| text(name).is_some()).nth(1);
@@ -101,6 +102,11 @@ fn redirect_fault(target: &str) -> Option<&'static str> {
 fn checksum_fault(checksum: &str) -> Option<&'static str> {
     (!content::decode(checksum).is_ok_and(|bytes| bytes.len() == 32))
         .then_some("It is not a SHA-256 in base64, as filebase64sha256() gives. You can leave it out.")
+}
+
+fn algorithm_fault(algorithm: &str) -> Option<&'static str> {
+    (algorithm != "SHA256")
+        .then_some("Every upload is checked with SHA256, and S3 keeps only one checksum. Remove this.")
 }
 
 fn override_fault(blocks: &Value) -> Option<&'static str> {
