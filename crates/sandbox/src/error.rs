@@ -24,6 +24,10 @@ impl ApiError {
         Self { code: code.into(), message: message.into(), status: 400 }
     }
 
+    pub(crate) fn with_status(self, status: u16) -> Self {
+        Self { status, ..self }
+    }
+
     /// What a caller gets for calling too often.
     pub fn throttled() -> Self {
         Self::new("ThrottlingException", "Rate exceeded")

@@ -1,10 +1,10 @@
-//! The file that keeps resources and requests between runs. Whoever uses it holds the lock on its folder.
+//! The file that keeps resources, objects and requests between runs. Whoever uses it holds the lock on its folder.
 //!
 //! It is JSON lines: a header, a snapshot, then one line for each change since. A change is appended before it is
 //! answered, so its cost does not grow with the number of resources, and a killed sandbox loses nothing that it
 //! reported. Each run folds the changes into a new snapshot, which replaces the old one atomically.
 //!
-//! Format 1 lacks requests, `origin`, `source` and `was`, and is read as it is.
+//! Format 1 lacks requests, `origin`, `source` and `was`, and format 2 lacks objects. Both are read as they are.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -15,9 +15,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::Event;
+use crate::objects::ObjectChange;
 use crate::store::{Collection, Entry, Origin, Store, each};
 
-const FORMAT: u64 = 2;
+const FORMAT: u64 = 3;
 
 /// Why the file of resources cannot be used.
 #[derive(Debug, thiserror::Error)]
@@ -89,6 +90,12 @@ struct RequestLine<Request> {
     serial: u64,
 }
 
+#[derive(Serialize, Deserialize)]
+struct ObjectLine<Change> {
+    object: Change,
+    serial: u64,
+}
+
 /// The resources and the requests in a file. A missing file has none.
 pub(crate) fn read(path: &Path) -> Result<(Store, Vec<Event>), FileError> {
     let bytes = match fs::read(path) {
@@ -124,6 +131,11 @@ fn take(line: &[u8], store: &mut Store, requests: &mut Vec<Event>) -> io::Result
         store.serial = store.serial.max(serial);
         requests.push(request);
         return Ok(());
+    }
+    if line.starts_with(br#"{"object":"#) {
+        let ObjectLine { object, serial } = serde_json::from_slice(line)?;
+        store.serial = store.serial.max(serial);
+        return store.change_objects(object);
     }
     let line: ResourceLine<String, Value> = serde_json::from_slice(line)?;
     let entry = match line.properties {
@@ -163,6 +175,10 @@ impl Journal {
         self.append(&RequestLine { request, serial })
     }
 
+    pub(crate) fn append_object_change(&mut self, serial: u64, object: &ObjectChange) -> io::Result<()> {
+        self.append(&ObjectLine { object, serial })
+    }
+
     fn append(&mut self, line: &impl Serialize) -> io::Result<()> {
         let mut bytes = Vec::new();
         push_line(&mut bytes, line)?;
@@ -177,7 +193,7 @@ impl Journal {
 
 fn snapshot(store: &Store, requests: &[Event]) -> io::Result<Vec<u8>> {
     let (mut bytes, serial) = (Vec::new(), store.serial);
-    let lines = store.len() + each(&store.deleted).count() + requests.len();
+    let lines = store.len() + each(&store.deleted).count() + store.objects.additions().count() + requests.len();
     push_line(&mut bytes, &Header { format: FORMAT, serial, lines, origin: store.origin.clone() })?;
     for (collection, identifier, properties) in each(&store.collections) {
         let (properties, source) = (Some(properties), store.source(collection, identifier));
@@ -192,6 +208,7 @@ fn snapshot(store: &Store, requests: &[Event]) -> io::Result<Vec<u8>> {
             &ResourceLine { was: Some(names), ..ResourceLine::empty(serial, collection, identifier) },
         )?;
     }
+    store.objects.additions().try_for_each(|object| push_line(&mut bytes, &ObjectLine { object, serial }))?;
     requests.iter().try_for_each(|request| push_line(&mut bytes, &RequestLine { request, serial }))?;
     Ok(bytes)
 }

@@ -1,12 +1,15 @@
-//! A local Cloud Control. It works from raw registry documents and shares no code with the engine, so that the two
-//! can disagree.
+//! A local Cloud Control, with S3's objects.
+//!
+//! It works from raw registry documents and shares no code with the engine, so that the two can disagree.
 //!
 //! [`Service`] is the service itself: synchronous, deterministic, and told the time by its caller. [`Server`] puts one
 //! on a loopback port. [`sample`] makes valid properties for tests.
 
+mod bucket;
 mod error;
 mod file;
 mod http;
+mod objects;
 mod pointer;
 mod quirks;
 mod registry;
@@ -20,6 +23,7 @@ mod validate;
 pub use error::ApiError;
 pub use file::FileError;
 pub use http::{Call, Server, Traffic, now};
+pub use objects::{Digests, Object, Version};
 pub use pointer::Pointer;
 pub use quirks::Quirks;
 pub use registry::Registry;
@@ -27,7 +31,8 @@ pub use relations::check_names;
 pub use rules::Source;
 pub use schema::Schema;
 pub use service::{
-    Action, Context, Enforcement, Event, Fault, Page, REFUSED, Region, Resource, Seeded, Service, Settings, Status,
+    Action, Context, Enforcement, Event, Fault, OBJECT, ObjectName, Page, REFUSED, Region, Resource, Seeded, Service,
+    Settings, Status,
 };
 pub use store::Origin;
 

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::file::Journal;
+use crate::objects::{ObjectChange, Objects};
 
 /// Where resources of one type live: a region and the type's name.
 pub(crate) type Collection = (String, String);
@@ -37,6 +38,7 @@ pub(crate) struct Store {
     /// Of the resources that were not made here.
     pub(crate) sources: BTreeMap<Collection, BTreeMap<String, Source>>,
     pub(crate) deleted: Collections,
+    pub(crate) objects: Objects,
     /// Counts the writes ever made, so that a later run never makes up an identifier again.
     pub(crate) serial: u64,
     pub(crate) origin: Origin,
@@ -72,6 +74,15 @@ impl Store {
         };
         loses.get_mut(collection).and_then(|resources| resources.remove(identifier));
         gains.entry(collection.clone()).or_default().insert(identifier.into(), value);
+        Ok(())
+    }
+
+    /// If the file cannot take the change, nothing changes.
+    pub(crate) fn change_objects(&mut self, change: ObjectChange) -> io::Result<()> {
+        if let Some(journal) = &mut self.journal {
+            journal.append_object_change(self.serial, &change)?;
+        }
+        self.objects.apply(change);
         Ok(())
     }
 }

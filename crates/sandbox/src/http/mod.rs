@@ -2,6 +2,7 @@
 
 mod cloud_control;
 mod query;
+mod s3;
 mod traffic;
 
 use std::io;
@@ -84,9 +85,17 @@ impl Server {
         self.log().into_iter().filter(|call| call.operation == operation).collect()
     }
 
-    /// The logged creates, updates and deletes.
+    /// The logged creates, updates and deletes, of resources and of objects.
     pub fn writes(&self) -> Vec<Call> {
-        let writes = ["CreateResource", "UpdateResource", "DeleteResource"];
+        let writes = [
+            "CreateResource",
+            "UpdateResource",
+            "DeleteResource",
+            "PutObject",
+            "PutObjectTagging",
+            "PutObjectAcl",
+            "DeleteObject",
+        ];
         self.log().into_iter().filter(|call| writes.contains(&call.operation.as_str())).collect()
     }
 
@@ -134,21 +143,19 @@ async fn accept(listener: tokio::net::TcpListener, shared: Arc<Shared>) {
 
 /// An error closes the connection with no answer.
 async fn respond(request: Request<Incoming>, shared: &Shared) -> Result<Response<Full<Bytes>>, ApiError> {
-    let (head, body) = request.into_parts();
-    let body = Limited::new(body, MAX_BODY).collect().await.map(|body| body.to_bytes());
-    let latency = lock(&shared.gate).traffic.latency;
-    if !latency.is_zero() {
-        tokio::time::sleep(latency).await;
+    if describe(request.headers(), b"").service == s3::SIGNING_NAME {
+        return s3::respond(request, shared).await;
     }
+    let (head, body) = request.into_parts();
+    let body = collect(body).await;
+    delay(shared).await;
     let target = header(&head.headers, "x-amz-target");
     let is_json = !target.is_empty() || header(&head.headers, CONTENT_TYPE.as_str()).contains("json");
     let call = describe(&head.headers, body.as_deref().unwrap_or_default());
     let signed_for = call.service.clone();
     let answer = match body {
         Ok(_) => answer(shared, target, call).await,
-        Err(_) => {
-            Err(ApiError { status: 413, ..ApiError::invalid(format!("A request holds at most {MAX_BODY} bytes")) })
-        }
+        Err(error) => Err(error),
     };
     let (status, text) = match answer {
         Ok(text) => (200, text),
@@ -161,6 +168,18 @@ async fn respond(request: Request<Incoming>, shared: &Shared) -> Result<Response
     let content_type = if is_json { "application/x-amz-json-1.0" } else { "text/xml" };
     response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(content_type));
     Ok(response)
+}
+
+async fn collect(body: Incoming) -> Result<Bytes, ApiError> {
+    let too_large = |_| ApiError::invalid(format!("A request holds at most {MAX_BODY} bytes")).with_status(413);
+    Limited::new(body, MAX_BODY).collect().await.map(|body| body.to_bytes()).map_err(too_large)
+}
+
+async fn delay(shared: &Shared) {
+    let latency = lock(&shared.gate).traffic.latency;
+    if !latency.is_zero() {
+        tokio::time::sleep(latency).await;
+    }
 }
 
 fn header<'a>(headers: &'a HeaderMap, name: &str) -> &'a str {
@@ -216,8 +235,8 @@ pub fn now() -> Duration {
 
 fn unserved(call: &Call) -> ApiError {
     let message = format!(
-        "The awscc sandbox serves Cloud Control, and not this call ({}). Give other AWS clients an emulator with \
-         `terraform-provider-awscc sandbox --emulator URL`.",
+        "The awscc sandbox serves Cloud Control and S3's objects, and not this call ({}). Give other AWS clients an \
+         emulator with `terraform-provider-awscc sandbox --emulator URL`.",
         format!("{} {}", call.service, call.operation).trim()
     );
     ApiError::new("NotServedBySandbox", message)

@@ -84,7 +84,7 @@ fn list_types(service: &Service, call: &Call) -> String {
     format!("<TypeSummaries>{}</TypeSummaries>{next}", page.iter().map(summary).collect::<String>())
 }
 
-fn elements(fields: &[(&str, &str)]) -> String {
+pub(super) fn elements(fields: &[(&str, &str)]) -> String {
     let escaped = |text: &str| text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
     fields.iter().map(|(name, text)| format!("<{name}>{}</{name}>", escaped(text))).collect()
 }

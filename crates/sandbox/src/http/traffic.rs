@@ -28,7 +28,7 @@ impl Traffic {
 pub struct Call {
     /// Its name, such as `CreateResource` or `GetCallerIdentity`.
     pub operation: String,
-    /// Its arguments, as an object.
+    /// Its arguments, as an object. Those of S3's calls are `Bucket`, `Key`, `VersionId` and `Headers`.
     pub body: Value,
     /// The service that it was signed for.
     pub service: String,

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::index::Directory;
 use super::{Address, Ties, View, kinds, meant};
+use crate::bucket::BUCKET;
 
 const WRONG_KIND: &str = "wrong-kind";
 const DELETED: &str = "deleted-target";
@@ -81,7 +82,7 @@ impl View<'_> {
             let flag = ties.spell(&ties.protections.iter().find(is_on)?.0);
             Some(format!("`{flag}` protects it from deletion. Turn that off in an apply of its own first."))
         })?;
-        self.refuse(IN_USE, || self.in_use(at, resource))?;
+        self.refuse(IN_USE, || self.in_use(at, resource).or_else(|| self.holds_objects(at)))?;
         let mut rules = ties.rules.iter().filter(|rule| rule.on.contains(&Operation::Delete));
         rules.try_for_each(|rule| self.refuse(&rule.name, || self.breach(rule, at, resource)))
     }
@@ -95,6 +96,16 @@ impl View<'_> {
         let mut names: Vec<_> = holders.iter().map(|(user, _)| self.name(user)).collect();
         names.dedup();
         Some(format!("{} It is in use by {}.", holders.first()?.1.reason, names.join(", ")))
+    }
+
+    fn holds_objects(&self, at: &Address) -> Option<String> {
+        if at.type_name.as_str() != BUCKET {
+            return None;
+        }
+        let keys = self.store.objects.in_bucket(&at.identifier).keys();
+        let keys: Vec<_> = keys.take(USERS_SHOWN).map(|key| format!("{key:?}")).collect();
+        let reason = "A bucket cannot be deleted while it has objects, older versions or delete markers.";
+        (!keys.is_empty()).then(|| format!("{reason} It has some under {}.", keys.join(", ")))
     }
 
     fn breach(&self, rule: &Rule, at: &Address, resource: Resource) -> Option<String> {

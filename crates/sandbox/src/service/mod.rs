@@ -2,6 +2,7 @@
 
 mod assign;
 mod enforcement;
+mod objects;
 mod patch;
 mod reads;
 mod requests;
@@ -19,6 +20,8 @@ use serde_json::Value;
 
 use self::enforcement::Enforcer;
 pub use self::enforcement::{Enforcement, REFUSED};
+pub(crate) use self::objects::{Amendment, IfTaken, Listed, Listing};
+pub use self::objects::{OBJECT, ObjectName};
 pub use self::reads::{Page, Resource};
 use self::requests::Requests;
 pub use self::requests::{Event, Status};
@@ -191,9 +194,7 @@ impl Service {
         if let Some((enforcer, address)) = &mut indexed {
             enforcer.relations.learn(&self.registry, &self.store, address);
         }
-        kept.map_err(|error| {
-            ApiError::new("GeneralServiceException", format!("The sandbox cannot write its file: {error}"))
-        })
+        kept.map_err(unwritable)
     }
 
     /// Whether a string is one that the sandbox assigned, perhaps with more after it, as in `${bucket.arn}/*`.
@@ -201,6 +202,10 @@ impl Service {
         let ends = string.match_indices(['/', ':']).map(|(at, _)| at).take(16);
         ends.chain([string.len()]).any(|end| self.made_up.contains(&string[..end]))
     }
+}
+
+fn unwritable(error: std::io::Error) -> ApiError {
+    ApiError::new("GeneralServiceException", format!("The sandbox cannot write its file: {error}"))
 }
 
 fn collection(region: &str, type_name: &str) -> Collection {

@@ -140,6 +140,7 @@ impl Service {
                 service.copy_in(Some(region), type_name, identifier, properties.clone(), Source::Given)?;
             }
         }
+        service.take_given_objects(self)?;
         Ok(service)
     }
 }

@@ -61,9 +61,9 @@ impl Service {
         self.resources_in(REGION, type_name)
     }
 
-    /// How many resources there are, of all types in all regions.
+    /// How many resources there are, of all types in all regions. Each key in a bucket is one.
     pub fn count(&self) -> usize {
-        self.store.len()
+        self.store.len() + self.store.objects.len()
     }
 
     /// Adds a resource as someone else would have made it, unchecked and with no quirks, and returns its identifier.

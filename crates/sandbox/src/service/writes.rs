@@ -10,6 +10,8 @@ use super::requests::Outcome;
 use super::{
     Action, Context, Event, Fault, Service, Status, check_length, collection, parse_document, parse_identifier, patch,
 };
+use crate::bucket::BUCKET;
+use crate::objects::ObjectChange;
 use crate::pointer::{EACH, Pointer};
 use crate::schema::{covered, without};
 use crate::store::Entry;
@@ -217,6 +219,10 @@ impl Service {
         if let Some(identifier) = remove {
             let names = self.store.get(&collection, &identifier).into_iter().flat_map(|it| schema.names(it));
             self.store_entry(schema, region, &identifier, Entry::Deleted(names.collect()))?;
+            // Only where the check for them is off does a bucket still have objects.
+            if schema.name == BUCKET && !self.store.objects.in_bucket(&identifier).is_empty() {
+                self.change_objects(ObjectChange::Empty { bucket: identifier })?;
+            }
         }
         Ok(Outcome { identifier, failure })
     }
@@ -254,7 +260,7 @@ impl Service {
     }
 
     /// Randomness that the seed and the number of writes so far decide.
-    fn rng(&self) -> Rng {
+    pub(super) fn rng(&self) -> Rng {
         Rng::with_seed(digest((self.settings.seed, self.store.serial)))
     }
 

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use sandbox::{Action, FileError, Registry, Service, Settings, Status};
+use sandbox::{Action, FileError, Object, ObjectName, Registry, Service, Settings, Status};
 use serde_json::json;
 use tempfile::TempDir;
 
@@ -73,6 +73,38 @@ fn format_1_opens_whole() {
 }
 
 #[test]
+fn format_2_opens_whole() {
+    let (_directory, path, text) = three_queues();
+    fs::write(&path, text.replacen(r#"{"format":3,"#, r#"{"format":2,"#, 1)).unwrap();
+    assert_ne!(fs::read_to_string(&path).unwrap(), text);
+    assert_eq!(open(&path).unwrap().count(), 3);
+}
+
+#[test]
+fn objects_outlive_the_service_and_their_content_is_not_kept() {
+    let (_directory, path, _) = three_queues();
+    let mut service = open(&path).unwrap();
+    made(
+        &mut service,
+        "AWS::S3::Bucket",
+        json!({ "BucketName": "site", "VersioningConfiguration": { "Status": "Enabled" } }),
+    );
+    let name = ObjectName::new("site", "a");
+    for content in ["first secret", "second secret"] {
+        service.give_object(at(1), name, Object::of(content.as_bytes())).unwrap();
+    }
+    service.edit_object(name, |object| object.acl = Some("private".into())).unwrap();
+    service.remove_object(at(2), name).unwrap();
+    let versions = service.versions("site", "a").to_vec();
+    drop(service);
+    // First from the changes, and then from the snapshot.
+    for _ in 0..2 {
+        assert!(!fs::read_to_string(&path).unwrap().contains("secret"));
+        assert_eq!((open(&path).unwrap().versions("site", "a"), versions.len()), (&*versions, 3));
+    }
+}
+
+#[test]
 fn only_an_interrupted_change_may_be_missing() {
     let (_directory, path, text) = three_queues();
     // The last change has two lines: the queue, and its request.
@@ -94,8 +126,8 @@ fn a_file_saved_by_an_editor_opens_and_a_newer_one_does_not() {
     let (_directory, path, text) = three_queues();
     fs::write(&path, format!("\u{feff}{}", text.replace('\n', "\r\n"))).unwrap();
     assert_eq!(open(&path).unwrap().count(), 3);
-    fs::write(&path, "{\"format\":3}\nanything").unwrap();
-    assert!(matches!(open(&path), Err(FileError::Newer { format: 3, .. })));
+    fs::write(&path, "{\"format\":4}\nanything").unwrap();
+    assert!(matches!(open(&path), Err(FileError::Newer { format: 4, .. })));
 }
 
 #[test]

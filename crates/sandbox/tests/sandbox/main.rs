@@ -3,6 +3,7 @@
 mod every_type;
 mod file;
 mod http;
+mod objects;
 mod quirks;
 mod rehearsals;
 mod relations;
