@@ -56,7 +56,9 @@ impl Session {
     pub async fn connect_in(settings: Settings, environment: Environment) -> Result<Self, SettingsError> {
         let sandbox = environment.get("AWSCC_SANDBOX").is_some();
         let (settings, ambient) = match environment.get("AWSCC_SANDBOX") {
-            Some(url) => (sandboxed(settings, url, &environment)?, Ambient::default()),
+            Some(url) => {
+                (sandboxed(settings, url, &environment)?, Ambient { sandbox: parse_url(url), ..Ambient::default() })
+            }
             None => {
                 let ambient = Ambient::load(&settings, environment)?;
                 (settings, ambient)

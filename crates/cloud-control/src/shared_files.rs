@@ -14,6 +14,8 @@ pub(crate) struct Ambient {
     pub profiles: Profiles,
     /// The profile that the block or the environment names.
     pub named_profile: Option<String>,
+    /// The sandbox that takes every call, if there is one.
+    pub sandbox: Option<reqwest::Url>,
 }
 
 impl Ambient {
@@ -31,7 +33,7 @@ impl Ambient {
             profiles.profile(name)?;
         }
         let named_profile = settings.profile.as_deref().or(environment.first(&["AWS_PROFILE", "AWS_DEFAULT_PROFILE"]));
-        Ok(Self { named_profile: named_profile.map(str::to_owned), profiles, environment })
+        Ok(Self { named_profile: named_profile.map(str::to_owned), profiles, environment, sandbox: None })
     }
 
     /// A key of the selected profile.

@@ -43,6 +43,8 @@ pub(crate) struct Network {
     insecure: bool,
     user_agent: String,
     connect_timeout: Option<Duration>,
+    /// The only server that may be called. S3's SDK passes over its endpoint for some buckets, such as an Outpost's.
+    sandbox: Option<Url>,
     plain: OnceLock<Result<Client, CloudError>>,
     /// Apart from `plain`, because loading the system's certificates takes milliseconds.
     secure: OnceLock<Result<Client, CloudError>>,
@@ -57,6 +59,7 @@ impl Network {
             bundle: bundle.map(|path| trust::from_bundle(&environment.path(path))).transpose()?,
             insecure: settings.insecure,
             user_agent: user_agent::of_provider(settings, environment),
+            sandbox: ambient.sandbox.clone(),
             ..Self::default()
         })
     }
@@ -103,6 +106,12 @@ impl Network {
     }
 
     fn client(&self, url: &Url) -> Result<&Client, CloudError> {
+        if self.sandbox.as_ref().is_some_and(|sandbox| sandbox.origin() != url.origin()) {
+            let host = url.host_str().unwrap_or_default();
+            let message =
+                format!("The sandbox does not serve {host}, and no call leaves it. Leave this out with -target.");
+            return Err(CloudError::new(Kind::Other, message));
+        }
         let tls = url.scheme() == "https" || self.proxies.need_tls();
         // A redirect would carry a session token to a host that nobody named.
         let build = || self.builder(tls).redirect(redirect::Policy::none()).build().map_err(classify);
@@ -183,5 +192,22 @@ impl HttpConnector for Transport {
 impl fmt::Debug for Transport {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.debug_struct("Transport").finish_non_exhaustive()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::net::TcpListener;
+
+    use super::*;
+
+    #[test]
+    fn no_call_leaves_a_sandbox() {
+        let [sandbox, other] = [(); 2].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
+        let url = |server: &TcpListener| Url::parse(&format!("http://{}", server.local_addr().unwrap())).unwrap();
+        let ambient = Ambient { sandbox: Some(url(&sandbox)), ..Ambient::default() };
+        let network = Network::resolve(&Settings::default(), &ambient).unwrap();
+        assert!(network.client(&url(&sandbox).join("bucket/key").unwrap()).is_ok());
+        assert!(network.client(&url(&other)).unwrap_err().message.contains("no call leaves it"));
     }
 }

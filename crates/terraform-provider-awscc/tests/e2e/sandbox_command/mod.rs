@@ -2,6 +2,7 @@
 
 #[cfg(unix)]
 mod copies;
+mod objects;
 #[cfg(unix)]
 mod scripts;
 mod seeds;
