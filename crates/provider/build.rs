@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hasher};
 use std::path::Path;
 use std::{env, fs};
 
-use catalog::Archive;
+use catalog::{Archive, ArchiveError, LeftOut};
 use cfn_model::{Catalog, Descriptions, Pack, PackBuilder, TypeName};
 use tf_schema::Bundle;
 
@@ -16,20 +16,26 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=build.rs");
     println!("cargo::rerun-if-env-changed={ARCHIVE_VARIABLE}");
     let catalog = Catalog::builtin();
-    let mut bundle = encode(&catalog, |_| Descriptions::default())?;
+    let mut descriptions = Vec::new();
+    if let Some(path) = env::var_os(ARCHIVE_VARIABLE).filter(|path| !path.is_empty()) {
+        match descriptions_in(Path::new(&path), &catalog) {
+            Ok(builder) => descriptions = builder.finish()?,
+            Err(cause) => {
+                let remedy = "Name AWS's CloudformationSchema.zip, or unset it to build without descriptions";
+                println!("cargo::error={ARCHIVE_VARIABLE} is {path:?}, but {cause}. {remedy}.");
+                return Ok(());
+            }
+        }
+    }
 
-    // A schema pack's own bundle is good only for a provider that has the same facts. Its prose may differ.
+    // A schema pack's own bundle is good as a whole only for a provider that has the same facts. Its prose may differ.
+    let mut bundle = encode(&catalog, |_| Descriptions::default())?;
     let mut stamp = DefaultHasher::new();
     stamp.write(&bundle);
     catalog.entries().iter().for_each(|entry| stamp.write(entry.frame));
     println!("cargo::rustc-env=SCHEMA_STAMP={}-{:016x}", env::var("CARGO_PKG_VERSION")?, stamp.finish());
 
-    let mut descriptions = Vec::new();
-    if let Some(path) = env::var_os(ARCHIVE_VARIABLE).filter(|path| !path.is_empty()) {
-        // A build script runs in its crate's folder, and a relative path is meant from the workspace's.
-        let path = Path::new("../..").join(path);
-        println!("cargo::rerun-if-changed={}", path.display());
-        descriptions = descriptions_in(&path, &catalog).map_err(|cause| format!("{ARCHIVE_VARIABLE}: {cause}"))?;
+    if !descriptions.is_empty() {
         let pack = Pack::open(descriptions.clone())?;
         bundle = encode(&catalog, |type_name| pack.descriptions(type_name))?;
     }
@@ -47,15 +53,14 @@ fn encode(catalog: &Catalog, descriptions: impl Fn(&TypeName) -> Descriptions) -
     Ok(Bundle::encode("", described)?)
 }
 
-/// A pack of what an archive says of the built-in types. Its facts are not taken.
-fn descriptions_in(path: &Path, catalog: &Catalog) -> Result<Vec<u8>, Box<dyn Error>> {
-    let (archive, mut builder) = (Archive::open(path)?, PackBuilder::default());
-    let frames: Vec<_> = catalog.type_names().filter_map(|name| Some((name, archive.descriptions(name)?))).collect();
-    if frames.is_empty() {
-        return Err("it describes none of the built-in types; name AWS's CloudformationSchema.zip".into());
+fn descriptions_in(path: &Path, catalog: &Catalog) -> Result<PackBuilder, ArchiveError> {
+    // A build script runs in its crate's folder, and a relative path is meant from the workspace's.
+    let workspace = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap_or(Path::new(""));
+    let path = workspace.join(path);
+    println!("cargo::rerun-if-changed={}", path.display());
+    let archive = Archive::open(&path)?;
+    for LeftOut { name, reason } in &archive.left_out {
+        println!("cargo::warning={ARCHIVE_VARIABLE}: left out {name:?}: {reason}");
     }
-    for (type_name, frame) in frames {
-        builder.describe(type_name, frame);
-    }
-    Ok(builder.finish()?)
+    archive.descriptions_of(catalog)
 }

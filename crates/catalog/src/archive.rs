@@ -6,7 +6,7 @@ use std::fs::{self, File};
 use std::io::{self, BufReader, Read, Seek};
 use std::path::{Path, PathBuf};
 
-use cfn_model::{Descriptions, Entry, Json, TypeName, document};
+use cfn_model::{Catalog, Descriptions, Entry, Json, PackBuilder, TypeName, document};
 
 /// The most files that an archive may hold. AWS's has under 2,000.
 const MAX_FILES: usize = 50_000;
@@ -25,6 +25,9 @@ pub enum ArchiveError {
     /// It is past a limit.
     #[error("it is past the limit of {MAX_FILES} files or {} MiB of schemas", MAX_TOTAL_BYTES >> 20)]
     TooLarge,
+    /// It was wanted for its descriptions, and has none of use.
+    #[error("it describes none of the built-in types")]
+    NoDescriptions,
 }
 
 /// Something that is not served, and why.
@@ -127,6 +130,15 @@ impl Archive {
     /// The frame of a type's descriptions, if its document has any.
     pub fn descriptions(&self, type_name: &TypeName) -> Option<&[u8]> {
         self.described.get(type_name).map(Vec::as_slice)
+    }
+
+    /// A pack of what the archive says of a catalog's types, for a release to build in. It takes none of their facts.
+    pub fn descriptions_of(&self, catalog: &Catalog) -> Result<PackBuilder, ArchiveError> {
+        let (mut builder, mut is_described) = (PackBuilder::default(), false);
+        for type_name in catalog.type_names() {
+            is_described |= self.descriptions(type_name).is_some_and(|frame| builder.describe(type_name, frame));
+        }
+        if is_described { Ok(builder) } else { Err(ArchiveError::NoDescriptions) }
     }
 
     fn read_folder(&mut self, root: &Path) -> Result<(), ArchiveError> {

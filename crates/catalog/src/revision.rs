@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use cfn_model::{Descriptions, DocumentError, Entry, Json, Model, Overrides, Pack, PackBuilder, TypeName};
-use tf_schema::{Prose, Response};
+use cfn_model::{DocumentError, Entry, Json, Model, Overrides, Pack, PackBuilder, TypeName};
+use tf_schema::Response;
 
 use crate::inventory::blocks;
 use crate::{Change, Inventory};
@@ -11,7 +11,7 @@ use crate::{Change, Inventory};
 /// The most attributes that one type may have. The largest built-in type has under a tenth of this.
 const MAX_ATTRIBUTES: usize = 50_000;
 /// The CLI refuses schemas past 64 MiB, and the built-in ones and the descriptions need room too.
-const MAX_SCHEMA_BYTES: usize = 40 << 20;
+const MAX_SCHEMA_BYTES: usize = 32 << 20;
 
 /// Why a document is left out.
 #[derive(Debug, thiserror::Error)]
@@ -155,7 +155,7 @@ impl<'a> Revision<'a> {
 
     fn store(&mut self, model: &Model, documents: &[Json]) -> Result<(), Refusal> {
         let type_name = &model.type_name;
-        let fragment = Response::Schema.fragment(model, &Descriptions::default(), &mut Prose::default());
+        let (fragment, _) = Response::Schema.plain(model);
         let schema_bytes = self.schema_bytes + fragment.len();
         if schema_bytes > MAX_SCHEMA_BYTES {
             return Err(Refusal::TooLarge);

@@ -1,12 +1,12 @@
 //! The three large answers: the schemas, the identity schemas and the metadata.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, HashSet};
 use std::io;
 use std::sync::LazyLock;
 
 use aws_compat::View;
 use catalog::project::PACK_FILE;
-use cfn_model::{Catalog, Descriptions, Pack, TypeName};
+use cfn_model::{Catalog, Descriptions, Overrides, Pack, TypeName};
 use tf_core::{Diagnostic, Function};
 use tf_plugin::Encoded;
 use tf_proto::{ServerCapabilities, metadata, schema};
@@ -18,6 +18,8 @@ static BUILTIN: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/schemas.bundle
 /// A pack of descriptions alone. It is empty unless the build was given an archive.
 static BUILTIN_DESCRIPTIONS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptions.schemas"));
 const STAMP: &str = env!("SCHEMA_STAMP");
+/// How many bytes of descriptions a launch prepares for types that no bundle has: enough for about a hundred.
+const MAX_PROSE_AT_LAUNCH: usize = 256 << 10;
 
 const CAPABILITIES: ServerCapabilities =
     ServerCapabilities { plan_destroy: true, get_provider_schema_optional: true, move_resource_state: true };
@@ -67,46 +69,64 @@ pub fn descriptions(catalog: &Catalog, type_name: &TypeName) -> Descriptions {
 }
 
 /// What `schemas update` attaches to a pack, so that this provider starts as fast with the pack as without.
-pub fn pack_attachment(catalog: &Catalog) -> io::Result<Vec<u8>> {
-    let is_changed = |name| catalog.is_extended(name) || catalog.pack().is_some_and(|pack| pack.describes(name));
-    let changed = catalog.type_names().filter(|name| is_changed(name) && !catalog.is_overridden(name));
+///
+/// It leaves out the project's overrides, which may change while the pack does not.
+pub fn pack_attachment(pack: Pack) -> io::Result<Vec<u8>> {
+    let catalog = &Catalog::new(Some(pack), Overrides::builtin());
+    let changed = catalog.type_names().filter(|name| catalog.is_extended(name) || is_described(catalog, name));
     Bundle::encode(STAMP, changed.filter_map(|name| Some((catalog.build(name).ok()??, descriptions(catalog, name)))))
+}
+
+fn is_described(catalog: &Catalog, type_name: &TypeName) -> bool {
+    catalog.pack().is_some_and(|pack| pack.describes(type_name))
 }
 
 /// Takes each type's fragment from the pack's bundle, else from the built-in one, else from its model.
 ///
-/// Another release's bundle is of no use. A type whose facts are built in is then served without the pack's
-/// descriptions, since building every model at each launch would slow a plan several times over.
+/// A bundle that another release wrote still serves each type whose digest has not changed. Any other built-in type is
+/// served without the pack's descriptions, since building every model at each launch would slow a plan several times over.
 fn of_types(catalog: &Catalog, response: Response) -> Result<Encoded, Diagnostic> {
     let fail = |why: String| Diagnostic::error("Cannot load the schemas", why);
-    let mut wanted: BTreeSet<_> = if catalog.is_builtin() { BTreeSet::new() } else { catalog.type_names().collect() };
-    let mut encoded = Encoded::from(Vec::new());
-
-    if let Some(attachment) = catalog.pack().map(|pack| pack.attachment()).filter(|bytes| !bytes.is_empty()) {
-        let damaged = || {
-            fail(format!(
-                "{PACK_FILE} is damaged. Restore it, or delete it and run `terraform-provider-awscc schemas update`."
-            ))
-        };
-        let bundle = Bundle::open(attachment.to_vec().into()).ok_or_else(damaged)?;
-        if bundle.stamp() == STAMP {
-            let cached = bundle.read(response, &mut |name| !catalog.is_overridden(name) && wanted.remove(name));
-            let (length, reader) = cached.map_err(|_| damaged())?;
-            encoded = Encoded::from_reader(length, reader);
-        }
-    }
-
     let builtin = Bundle::open(BUILTIN.into());
     let builtin = builtin.ok_or_else(|| fail("The provider's binary is damaged. Install it again.".into()))?;
-    let is_plain = |name: &TypeName| !catalog.is_extended(name) && !catalog.is_overridden(name);
-    let plain = builtin.read(response, &mut |name| catalog.is_builtin() || (is_plain(name) && wanted.remove(name)));
-    let (length, reader) = plain.map_err(|error| fail(error.to_string()))?;
+    let streamed = |bundle: Bundle, keep: &dyn Fn(&TypeName) -> bool| {
+        let (length, reader) = bundle.read(response, keep);
+        Encoded::from_reader(length, reader)
+    };
+    if catalog.is_builtin() {
+        return Ok(streamed(builtin, &|_| true));
+    }
 
-    let (mut rest, mut prose) = (Vec::new(), Prose::default());
-    for name in wanted {
+    let packed = catalog.pack().and_then(|pack| Bundle::open(pack.attachment().to_vec().into()));
+    let is_current = packed.as_ref().is_some_and(|bundle| bundle.stamp() == STAMP);
+    let (mut from_pack, mut from_builtin) = (HashSet::new(), HashSet::new());
+    let (mut rest, mut prose) = (Vec::new(), Prose::with_room(MAX_PROSE_AT_LAUNCH));
+    for name in catalog.type_names() {
+        let [in_pack, in_builtin] = [packed.as_ref(), Some(&builtin)].map(|bundle| bundle?.digest(response, name));
+        if is_current && in_pack.is_some() && !catalog.is_overridden(name) {
+            from_pack.insert(name);
+            continue;
+        }
+        // Where the pack has no descriptions, the built-in fragment may.
+        let in_pack = in_pack.filter(|_| is_described(catalog, name));
+        if !catalog.is_extended(name) && !catalog.is_overridden(name) {
+            if in_pack == in_builtin { &mut from_pack } else { &mut from_builtin }.insert(name);
+            continue;
+        }
         let model =
             catalog.build(name).map_err(|error| fail(format!("{name} in {PACK_FILE} or the overrides: {error}.")))?;
-        rest.extend(model.iter().flat_map(|model| response.fragment(model, &descriptions(catalog, name), &mut prose)));
+        let Some(model) = model else { continue };
+        let (plain, digest) = response.plain(&model);
+        if in_pack == Some(digest) {
+            from_pack.insert(name);
+        } else if in_builtin == Some(digest) {
+            from_builtin.insert(name);
+        } else if response == Response::Schema && prose.has_room() {
+            rest.extend(response.described(&model, &descriptions(catalog, name).root(), &mut prose));
+        } else {
+            rest.extend(plain);
+        }
     }
-    Ok(encoded.chain(Encoded::from_reader(length, reader)).chain(rest))
+    let encoded = streamed(builtin, &|name| from_builtin.contains(name)).chain(rest);
+    Ok(packed.into_iter().fold(encoded, |all, bundle| all.chain(streamed(bundle, &|name| from_pack.contains(name)))))
 }

@@ -4,10 +4,12 @@ mod attributes;
 mod bundle;
 mod describe;
 mod prose;
+mod response;
 mod schemas;
 
 pub use attributes::type_of;
-pub use bundle::{Bundle, Response};
+pub use bundle::Bundle;
 pub use describe::describe;
 pub use prose::Prose;
+pub use response::{Digest, Response};
 pub use schemas::{data_source, identity, list_resource, plural_data_source, resource, with_timeouts};

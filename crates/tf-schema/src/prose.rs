@@ -1,52 +1,73 @@
 //! The publisher's descriptions, in the schemas that the CLI is given.
 
-use cfn_model::{Described, Descriptions, Model, Node};
+use cfn_model::{Described, Node};
 use tf_core::{Attribute, Block, Shape};
 
 use crate::describe;
 
-/// How much of one description is served, since the CLI decodes all of them on each command.
-const MAX_BYTES: usize = 300;
-/// How much is served in all. The CLI refuses schemas past 64 MiB, and no description may be the cause.
-const MAX_TOTAL_BYTES: usize = 6 << 20;
+/// How long an opening may be.
+const OPENING_BYTES: usize = 200;
+/// How much one schema may say, so that no type takes the others' room. AWS's longest says an eighth of this.
+const MAX_SCHEMA_BYTES: usize = 1 << 20;
 
-/// Adds descriptions to the schemas of one type after another, for as long as there is room.
-#[derive(Debug, Default)]
+/// How much of a description is served. The CLI decodes all of them on each command.
+#[derive(Clone, Copy)]
+pub(crate) enum Detail {
+    /// All of it, and then our facts.
+    Whole,
+    /// Its first sentences. The rest is mostly about what may be written, which a data source has no use for.
+    Opening,
+}
+
+/// Adds descriptions to one schema after another, for as long as there is room.
+#[derive(Debug)]
 pub struct Prose {
-    bytes: usize,
+    room: usize,
 }
 
 impl Prose {
-    /// Describes a type's resource at every depth.
-    pub(crate) fn add(&mut self, model: &Model, descriptions: &Descriptions, resource: &mut Block) {
-        if descriptions.is_empty() {
-            return;
-        }
-        let root = descriptions.root();
-        resource.description = self.text(&root, "").unwrap_or_default();
-        self.add_to_attributes(&mut resource.attributes, &model.root, &root);
+    /// Room for about so many bytes.
+    pub fn with_room(room: usize) -> Self {
+        Self { room }
+    }
+
+    /// Whether any more would be added.
+    pub fn has_room(&self) -> bool {
+        self.room > 0
+    }
+
+    /// Describes a block that was made from `object`, at every depth.
+    pub(crate) fn add(&mut self, block: &mut Block, object: &Node, root: &Described<'_>, detail: Detail) {
+        let granted = self.room.min(MAX_SCHEMA_BYTES);
+        let mut share = Self::with_room(granted);
+        block.description = share.text(root, object, detail).unwrap_or_default();
+        share.add_to_attributes(&mut block.attributes, object, root, detail);
+        self.room -= granted - share.room;
     }
 
     /// An object's fields come first among its attributes, in their order.
-    fn add_to_attributes(&mut self, attributes: &mut [Attribute], object: &Node, place: &Described<'_>) {
+    fn add_to_attributes(&mut self, attributes: &mut [Attribute], object: &Node, at: &Described<'_>, detail: Detail) {
         for (attribute, field) in attributes.iter_mut().zip(object.fields()) {
-            let place = place.member(&field.property);
-            if let Some(text) = self.text(&place, &describe(&field.node)) {
+            if !self.has_room() {
+                return;
+            }
+            let place = at.member(&field.property);
+            if let Some(text) = self.text(&place, &field.node, detail) {
                 attribute.description = text;
             }
             if let Shape::Nested(_, inner) = &mut attribute.shape {
-                self.add_to_attributes(inner, field.node.innermost(), &place);
+                self.add_to_attributes(inner, field.node.innermost(), &place, detail);
             }
         }
     }
 
-    /// The first sentences of a description, and then our facts.
-    fn text(&mut self, place: &Described<'_>, facts: &str) -> Option<String> {
-        if self.bytes > MAX_TOTAL_BYTES {
-            return None;
-        }
-        let text = format!("{} {facts}", place.opening(MAX_BYTES)?).trim_end().to_owned();
-        self.bytes += text.len();
+    fn text(&mut self, place: &Described<'_>, node: &Node, detail: Detail) -> Option<String> {
+        let text = match detail {
+            _ if !self.has_room() => return None,
+            Detail::Whole => format!("{}\n\n{}", place.text()?, describe(node)).trim_end().to_owned(),
+            Detail::Opening => place.opening(OPENING_BYTES)?,
+        };
+        self.room = self.room.saturating_sub(text.len());
         Some(text)
     }
 }

@@ -4,9 +4,10 @@ use std::fs;
 use std::io::{Cursor, Write};
 
 use catalog::{Archive, ArchiveError};
+use cfn_model::{Catalog, Pack};
 use serde_json::json;
 
-use crate::{archive_of, widget};
+use crate::{archive_of, named, widget};
 
 fn zip(files: &[(&str, &[u8])]) -> Vec<u8> {
     let mut writer = zip::ZipWriter::new(Cursor::new(Vec::new()));
@@ -51,6 +52,20 @@ fn two_accounts_of_one_type_leave_it_out() {
     let archive = Archive::unzip(Cursor::new(zip(&files))).unwrap();
     assert_eq!(archive.entries().count(), 0);
     assert_eq!(archive.left_out[0].reason, "a.json and b.json describe it differently; remove one");
+}
+
+#[test]
+fn a_release_takes_the_descriptions_of_built_in_types_and_no_facts() {
+    let catalog = Catalog::builtin();
+    let described = |type_name, text| archive_of(&json!({ "typeName": type_name, "description": text }));
+    let pack = described("AWS::SQS::Queue", "A queue.").descriptions_of(&catalog).unwrap();
+    let pack = Pack::open(pack.finish().unwrap()).unwrap();
+    assert_eq!(pack.descriptions(&named("AWS::SQS::Queue")).root().text().unwrap(), "A queue.");
+    assert_eq!(pack.entries().count(), 0);
+    for useless in [Archive::default(), described("AWS::SQS::Queue", ""), described("Acme::Shop::Widget", "A widget.")]
+    {
+        assert!(matches!(useless.descriptions_of(&catalog), Err(ArchiveError::NoDescriptions)));
+    }
 }
 
 #[test]

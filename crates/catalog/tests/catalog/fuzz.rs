@@ -1,15 +1,20 @@
 //! The readers of packs and of registry documents, over mutated and hostile input.
 
 use catalog::{Inventory, Refusal, Revision};
-use cfn_model::{Catalog, DocumentError, Entry, Model, Overrides, Pack, PackBuilder, PackError, TypeName};
+use cfn_model::{
+    Catalog, Descriptions, DocumentError, Entry, Model, Overrides, Pack, PackBuilder, PackError, TypeName,
+};
 use fastrand::Rng;
 use serde_json::{Value, json};
+use tf_schema::{Prose, Response};
 
 use crate::{archive_of, named, widget};
 
 fn small_pack() -> Vec<u8> {
     let (catalog, mut builder) = (Catalog::builtin(), PackBuilder::default());
     catalog.entries().into_iter().filter(|entry| entry.service() == "SQS").for_each(|entry| builder.copy(entry));
+    let descriptions = Descriptions::of(json!({ "description": "A queue." }));
+    builder.describe(&named("AWS::SQS::Queue"), &descriptions.to_frame().unwrap());
     builder.attachment = vec![7; 40];
     builder.finish().unwrap()
 }
@@ -39,8 +44,10 @@ fn a_pack_with_a_true_checksum_and_false_contents_never_panics() {
             let mut name = || names[rng.usize(..names.len()).min(rng.usize(..names.len()))];
             let type_name = &TypeName::parse(name()).unwrap_or_else(|| named("A::B::C"));
             builder.copy(Entry { type_name, name: name(), plural_name: Some(name()), frame: &frame });
+            builder.describe(type_name, &frame);
         }
         let Ok(pack) = Pack::open(builder.finish().unwrap()) else { continue };
+        assert_eq!(pack.descriptions(&named("AWS::SQS::Queue")).root().member("Tags").member("Key").text(), None);
         opened += pack.entries().filter(|entry| entry.model(&Overrides::builtin()).is_ok()).count();
     }
     assert!(opened > 0);
@@ -70,7 +77,7 @@ fn pointers(json: &Value, at: String, found: &mut Vec<String>) {
 }
 
 fn mutate(document: &mut Value, rng: &mut Rng) {
-    const KEYS: [&str; 16] = [
+    const KEYS: [&str; 17] = [
         "type",
         "items",
         "$ref",
@@ -81,6 +88,7 @@ fn mutate(document: &mut Value, rng: &mut Rng) {
         "required",
         "enum",
         "default",
+        "description",
         "handlerSchema",
         "maxProperties",
         "Region",
@@ -113,7 +121,7 @@ fn mutated_documents_are_refused_or_served_without_a_break() {
     let (builtin, overrides, mut rng) = (Catalog::builtin(), Overrides::builtin(), Rng::with_seed(2));
     let entries: Vec<_> = builtin.entries().into_iter().filter(|entry| entry.frame.len() < 1500).collect();
     let rounds = std::env::var("FUZZ_ROUNDS").map_or(200, |rounds| rounds.parse().unwrap());
-    let mut stored = 0;
+    let (mut stored, mut described) = (0, 0);
     for _ in 0..rounds {
         let entry = *rng.choice(&entries).unwrap();
         let mut base = PackBuilder::default();
@@ -125,6 +133,9 @@ fn mutated_documents_are_refused_or_served_without_a_break() {
         let mut before = Inventory::default();
         for _ in 0..4 {
             let mut document = entry.document().unwrap();
+            for property in document["properties"].as_object_mut().unwrap().values_mut() {
+                property["description"] = "Some ``words``.".into();
+            }
             (0..rng.usize(1..6)).for_each(|_| mutate(&mut document, &mut rng));
             let archive = archive_of(&document);
             let Some(offered) = archive.find(entry.type_name) else { continue };
@@ -135,10 +146,13 @@ fn mutated_documents_are_refused_or_served_without_a_break() {
             let after = Inventory::of(&model);
             assert_eq!(before.breaks_in(&after), [], "{document}");
             assert_eq!(tf_schema::resource(&model).block.check(), [], "{document}");
+            let descriptions = Descriptions::from_frame(archive.descriptions(entry.type_name).unwrap_or_default());
+            let with_prose = Response::Schema.described(&model, &descriptions.root(), &mut Prose::with_room(1 << 20));
+            described += usize::from(with_prose.len() > Response::Schema.plain(&model).0.len());
             before = after;
         }
     }
-    assert!(stored > rounds, "{stored}");
+    assert!(stored > rounds && described > rounds, "{stored}, {described}");
 }
 
 fn offer(document: &Value) -> Result<catalog::Revised, Refusal> {
@@ -177,4 +191,15 @@ fn references_that_lead_in_a_circle_end() {
         document["definitions"] = json!({ "D": definition });
         assert!(offer(&document).unwrap().is_stored);
     }
+}
+
+#[test]
+fn descriptions_that_multiply_take_only_their_share_of_the_room() {
+    let mut document = widget(many(1000, &reference("D")));
+    document["definitions"] = json!({ "D": { "type": "string", "description": "w".repeat(10_000) } });
+    let model = Model::of_versions(vec![document.clone()], &Overrides::builtin()).unwrap();
+    let (descriptions, mut prose) = (Descriptions::of(document), Prose::with_room(2 << 20));
+    let plain = Response::Schema.plain(&model).0.len();
+    let added = [(); 3].map(|()| Response::Schema.described(&model, &descriptions.root(), &mut prose).len() - plain);
+    assert!(matches!(added, [1_000_000..1_300_000, 800_000..1_000_000, 0]), "{added:?}");
 }

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod archives;
+mod bundles;
 mod fuzz;
 mod lock;
 mod revisions;

@@ -1,8 +1,10 @@
 //! Descriptions, from an archive through a pack to the CLI.
 
 use base64::prelude::*;
+use cfn_model::{Catalog, Model, Overrides, Pack, PackBuilder};
 use serde_json::{Value, json};
 use testbed::Workspace;
+use tf_schema::Bundle;
 
 use crate::schemas::{UPDATE, pack, publish, widget};
 use crate::workspace;
@@ -66,7 +68,7 @@ fn descriptions_alone_reach_the_cli_and_change_nothing_else() {
     publish_queue(&tf, "QueueName", "");
     tf.tool(UPDATE).ok().says("is up to date");
     tf.tool(&["schemas", "update", "--only", "sqs"]).ok();
-    let expected = "What the `queue` is called. Forces replacement.";
+    let expected = "What the `queue` is called\n\nForces replacement.";
     assert_eq!(served(&tf, "resource", "awscc_sqs_queue")["attributes"]["queue_name"]["description"], expected);
 
     // A type that the project overrides is encoded at each launch, not taken from the pack's bundle.
@@ -77,23 +79,62 @@ fn descriptions_alone_reach_the_cli_and_change_nothing_else() {
 }
 
 #[test]
-fn nested_descriptions_are_served_short_and_clean() {
+fn every_kind_of_schema_is_described_at_every_depth_and_cleanly() {
     let tf = small_workspace();
-    let long = format!("\u{1b}[2J<p>Its colour.</p> {}", "word ".repeat(100_000));
+    let long = format!("\u{1b}[2J<p>Its colour.</p> {}", "word ".repeat(50));
     let mut document = widget(json!({ "Parts": { "type": "array", "items": { "$ref": "#/definitions/Part" } } }));
     let colour = json!({ "type": "string", "enum": ["red"], "description": long });
     document["definitions"] = json!({ "Part": { "description": "A part.", "properties": { "Colour": colour } } });
     document["description"] = "A widget.".into();
+    document["properties"]["Name"]["description"] = "Its name.".into();
+    document["handlers"]["list"]["handlerSchema"] = json!({ "required": ["Name"] });
     publish(&tf, "widget", document);
     tf.tool(UPDATE).ok();
     let written = pack(&tf);
     tf.tool(UPDATE).ok().says("is up to date");
     assert_eq!(pack(&tf), written);
 
-    let block = served(&tf, "resource", "awscc_acme_shop_widget");
-    let parts = &block["attributes"]["parts"];
-    assert_eq!([&block["description"], &parts["description"]], ["A widget.", "A part."]);
-    assert_eq!(parts["nested_type"]["attributes"]["colour"]["description"], "Its colour. One of: red.");
+    let whole = format!("Its colour.\n{}\n\nOne of: red.", ["word"; 50].join(" "));
+    for (kind, colour) in [("resource", whole.as_str()), ("data_source", "Its colour.")] {
+        let block = served(&tf, kind, "awscc_acme_shop_widget");
+        let parts = &block["attributes"]["parts"];
+        assert_eq!([&block["description"], &parts["description"]], ["A widget.", "A part."]);
+        assert_eq!(parts["nested_type"]["attributes"]["colour"]["description"], colour);
+    }
+    assert_eq!(served(&tf, "data_source", "awscc_acme_shop_widgets")["attributes"]["name"]["description"], "Its name.");
+}
+
+#[test]
+fn another_releases_pack_is_served_with_this_ones_shapes() -> anyhow::Result<()> {
+    let tf = small_workspace();
+    let mut document = widget(json!({ "Size": { "type": "integer", "description": "Its size." } }));
+    publish(&tf, "widget", document.clone());
+    publish_queue(&tf, "DelaySeconds", "How long a message waits.");
+    tf.tool(UPDATE).ok();
+
+    // That release made the same of a queue, and something else of a widget and of a queue's policy.
+    let mut builder = PackBuilder::from_pack(&Pack::open(pack(&tf))?);
+    let catalog = Catalog::new(Some(Pack::open(pack(&tf))?), Overrides::builtin());
+    let mut models = Vec::new();
+    for name in catalog.type_names() {
+        let mut model = catalog.build(name)?.expect("a model");
+        if model.name != "awscc_sqs_queue" {
+            document["typeName"] = name.as_str().into();
+            document["properties"]["Size"]["type"] = "string".into();
+            model = Model::build(document.clone(), &Overrides::builtin())?;
+            builder.describe(name, &cfn_model::Descriptions::of(document.clone()).to_frame()?);
+        }
+        models.push((model, provider::descriptions(&catalog, name)));
+    }
+    builder.attachment = Bundle::encode("another", models.into_iter())?;
+    tf.write_file("awscc.schemas", builder.finish()?);
+
+    let attributes = |name| served(&tf, "resource", name)["attributes"].clone();
+    assert_eq!(attributes("awscc_sqs_queue")["delay_seconds"]["description"], "How long a message waits.");
+    let size = &attributes("awscc_acme_shop_widget")["size"];
+    assert_eq!([&size["type"], &size["description"]], ["number", "Its size."]);
+    assert_eq!(attributes("awscc_sqs_queue_inline_policy")["queue"]["type"], "string");
+    Ok(())
 }
 
 #[test]

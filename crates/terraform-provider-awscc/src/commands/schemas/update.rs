@@ -191,10 +191,10 @@ impl Report {
     }
 
     fn write(&mut self, mut builder: PackBuilder, overrides: Overrides) -> anyhow::Result<()> {
-        let catalog = Catalog::new(Some(Pack::open(builder.finish()?)?), overrides);
-        self.served_types = catalog.entries().len();
+        let unattached = builder.finish()?;
+        self.served_types = Catalog::new(Some(Pack::open(unattached.clone())?), overrides).entries().len();
         ensure!(self.served_types > 0, "no type of {} can be served, so nothing was written", self.only.join(", "));
-        builder.attachment = provider::pack_attachment(&catalog)?;
+        builder.attachment = provider::pack_attachment(Pack::open(unattached)?)?;
         let bytes = builder.finish()?;
         self.written = !fs::read(&self.pack).is_ok_and(|current| current == bytes);
         if self.written { files::write(&self.pack, bytes) } else { Ok(()) }
