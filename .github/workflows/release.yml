@@ -12,7 +12,23 @@ defaults:
     shell: bash
 
 jobs:
+  # The repository holds none of AWS's descriptions. One download gives every platform the same ones.
+  descriptions:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 10
+    steps:
+      - run: |
+          curl --fail --silent --show-error --retry 3 --remote-name \
+            https://schema.cloudformation.us-east-1.amazonaws.com/CloudformationSchema.zip
+          sha256sum CloudformationSchema.zip
+      - uses: actions/upload-artifact@v4
+        with:
+          name: descriptions
+          path: CloudformationSchema.zip
+          if-no-files-found: error
+
   build:
+    needs: descriptions
     strategy:
       matrix:
         include:
@@ -28,10 +44,14 @@ jobs:
     env:
       TARGET: ${{ matrix.target }}
       AWS_LC_SYS_PREBUILT_NASM: "1"
+      AWSCC_DESCRIPTIONS: CloudformationSchema.zip
     steps:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+      - uses: actions/download-artifact@v5
+        with:
+          name: descriptions
       - run: rustup toolchain install 1.95 --profile minimal --target "$TARGET" && rustup default 1.95
       - if: runner.os == 'Linux'
         run: |
@@ -66,6 +86,7 @@ jobs:
       - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
       - uses: actions/download-artifact@v5
         with:
+          pattern: "*_*" # the platforms, and not the descriptions
           path: built
       - run: |
           for folder in built/*; do
