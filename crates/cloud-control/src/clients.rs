@@ -10,7 +10,7 @@ use aws_config::stalled_stream_protection::StalledStreamProtectionConfig;
 use aws_config::timeout::TimeoutConfig;
 use aws_credential_types::provider::SharedCredentialsProvider;
 use aws_sdk_s3::config::{RequestChecksumCalculation, ResponseChecksumValidation};
-use aws_smithy_runtime_api::client::http::SharedHttpClient;
+use aws_smithy_runtime_api::client::http::{SharedHttpClient, SharedHttpConnector};
 use aws_smithy_types::error::metadata::ProvideErrorMetadata;
 use aws_types::SdkConfig;
 use aws_types::region::Region;
@@ -31,14 +31,18 @@ pub(crate) struct Clients {
     pub max_retries: u32,
     /// The region in which STS is called.
     pub region: String,
+    /// The same connections, for a call that has no client.
+    pub connector: SharedHttpConnector,
     http: SharedHttpClient,
-    skew_correction_disabled: bool,
+    pub skew_correction_disabled: bool,
 }
 
 impl Clients {
     pub fn resolve(settings: &Settings, ambient: &Ambient, region: String) -> Result<Self, SettingsError> {
+        let transport = Transport::new(Network::resolve(settings, ambient)?);
         Ok(Self {
-            http: SharedHttpClient::new(Transport::new(Network::resolve(settings, ambient)?)),
+            connector: SharedHttpConnector::new(transport.clone()),
+            http: SharedHttpClient::new(transport),
             routes: Routes::resolve(settings, ambient)?,
             max_retries: settings.max_retries.unwrap_or(DEFAULT_MAX_RETRIES),
             region,
@@ -130,9 +134,7 @@ mod tests {
     use std::sync::{Arc, Mutex};
 
     use aws_credential_types::Credentials;
-    use aws_smithy_runtime_api::client::http::{
-        HttpConnector, HttpConnectorFuture, SharedHttpConnector, http_client_fn,
-    };
+    use aws_smithy_runtime_api::client::http::{HttpConnector, HttpConnectorFuture, http_client_fn};
     use aws_smithy_runtime_api::client::orchestrator::HttpRequest;
     use aws_smithy_runtime_api::client::result::ConnectorError;
 
@@ -152,9 +154,16 @@ mod tests {
     async fn urls(region: &str, routes: Routes) -> String {
         let recorder = Recorder::default();
         let connector = SharedHttpConnector::new(recorder.clone());
-        let http = http_client_fn(move |_, _| connector.clone());
-        let clients =
-            Clients { routes, max_retries: 0, region: region.to_owned(), http, skew_correction_disabled: false };
+        let shared = connector.clone();
+        let http = http_client_fn(move |_, _| shared.clone());
+        let clients = Clients {
+            routes,
+            max_retries: 0,
+            region: region.to_owned(),
+            connector,
+            http,
+            skew_correction_disabled: false,
+        };
         let keys = || SharedCredentialsProvider::new(Credentials::new("key", "secret", None, None, "test"));
         clients.cloud_control(region, keys()).get_resource().send().await.unwrap_err();
         clients.sts(Some(keys())).get_caller_identity().send().await.unwrap_err();

@@ -33,10 +33,14 @@ pub(crate) fn request_time(request: &HeaderMap) -> Timestamp {
     request.get("x-amz-date").and_then(|date| date.to_str().ok()?.parse().ok()).unwrap_or_else(Timestamp::now)
 }
 
+/// How far an answer's `Date` header is ahead of one of our times.
+pub(crate) fn seconds_ahead(date: &str, of: Timestamp) -> Option<i64> {
+    Some(DateTime::from_str(date, Format::HttpDate).ok()?.secs() - of.as_second())
+}
+
 impl Skew {
     pub fn measure(request_time: Timestamp, answer: &HeaderMap) -> Option<Self> {
-        let service_time = DateTime::from_str(answer.get("date")?.to_str().ok()?, Format::HttpDate).ok()?;
-        let gap = Duration::from_secs(service_time.secs().abs_diff(request_time.as_second()));
+        let gap = Duration::from_secs(seconds_ahead(answer.get("date")?.to_str().ok()?, request_time)?.unsigned_abs());
         (gap > TOLERANCE).then_some(Self(gap))
     }
 

@@ -87,6 +87,7 @@ impl Keys {
     pub fn may_mend(&self, error: &CloudError) -> bool {
         // A rotated key is unknown to AWS, not expired.
         let unknown = [
+            "AuthFailure",
             "InvalidClientTokenId",
             "InvalidAccessKeyId",
             "UnrecognizedClient",

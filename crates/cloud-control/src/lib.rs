@@ -10,6 +10,7 @@ mod calls;
 mod clients;
 mod clock_skew;
 mod credentials;
+mod ec2;
 mod endpoints;
 mod environment;
 mod limiter;

@@ -2,7 +2,7 @@
 
 use async_trait::async_trait;
 use lifecycle::CloudError;
-use standalone::{Aws, Identity};
+use standalone::{Aws, Identity, Zone, ZoneQuery};
 
 use crate::Session;
 
@@ -14,5 +14,9 @@ impl Aws for Session {
 
     async fn identity(&self) -> Result<Identity, CloudError> {
         Session::identity(self).await
+    }
+
+    async fn zones(&self, region: &str, query: &ZoneQuery) -> Result<Vec<Zone>, CloudError> {
+        self.describe_zones(region, query).await
     }
 }

@@ -30,7 +30,7 @@ const REGION_VARIABLES: [&str; 2] = ["AWS_REGION", "AWS_DEFAULT_REGION"];
 pub struct Session {
     pub(crate) clients: Arc<Clients>,
     pub(crate) service_role: Option<String>,
-    keys: Keys,
+    pub(crate) keys: Keys,
     identity: Shared<BoxFuture<'static, Result<Identity, CloudError>>>,
     restricts_accounts: bool,
     sandbox: bool,

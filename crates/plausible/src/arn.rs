@@ -75,9 +75,5 @@ impl Generator<'_> {
 
 /// The partition that holds a region.
 pub fn partition(region: &str) -> &'static str {
-    match region {
-        _ if region.starts_with("cn-") => "aws-cn",
-        _ if region.starts_with("us-gov-") => "aws-us-gov",
-        _ => "aws",
-    }
+    cfn_model::Partition::of(region).name
 }

@@ -22,4 +22,4 @@ pub use by_type::{Assignment, assignments_of};
 pub use form::{Form, matches};
 pub use generator::{Generator, Purpose};
 pub use place::Place;
-pub use template::Resource;
+pub use template::{Resource, short_name};

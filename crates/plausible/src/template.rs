@@ -112,7 +112,7 @@ impl Generator<'_> {
 }
 
 /// `use1` for `us-east-1`, and `apse2` for `ap-southeast-2`.
-fn short_name(region: &str) -> String {
+pub fn short_name(region: &str) -> String {
     let words = ["north", "south", "east", "west", "central", "gov"];
     words.iter().fold(region.replace('-', ""), |name, word| name.replace(word, &word[..1]))
 }

@@ -13,6 +13,9 @@ pub trait Aws: Store {
 
     /// Who the credentials belong to.
     async fn identity(&self) -> Result<Identity, CloudError>;
+
+    /// The account's zones in a region, in no particular order.
+    async fn zones(&self, region: &str, query: &ZoneQuery) -> Result<Vec<Zone>, CloudError>;
 }
 
 /// Who the credentials belong to.
@@ -26,4 +29,33 @@ pub struct Identity {
     pub arn: String,
     /// IAM's own id of that user or session.
     pub user_id: String,
+}
+
+/// Which of a region's zones are wanted.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ZoneQuery {
+    /// Whether Local Zones and Wavelength Zones count even if the account has not opted in to them.
+    pub include_not_opted_in: bool,
+    /// A zone must pass all of these.
+    pub filters: Vec<ZoneFilter>,
+}
+
+/// One of EC2's filters.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ZoneFilter {
+    /// Such as `zone-type`.
+    pub name: String,
+    /// A zone must match one of these.
+    pub values: Vec<String>,
+}
+
+/// An availability zone, a Local Zone or a Wavelength Zone.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Zone {
+    /// The account's name for it, such as `eu-west-1a`.
+    pub name: String,
+    /// What every account calls it, such as `euw1-az3`.
+    pub id: String,
+    /// Its group, such as `eu-west-1-zg-1`.
+    pub group: String,
 }

@@ -8,7 +8,7 @@ pub mod object;
 
 use tf_core::Schema;
 
-pub use aws::{Aws, Identity};
+pub use aws::{Aws, Identity, Zone, ZoneFilter, ZoneQuery};
 
 /// What the reference and the commands know of one of these types.
 #[derive(Clone, Copy, Debug)]

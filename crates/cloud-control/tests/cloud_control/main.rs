@@ -12,3 +12,4 @@ mod process_environment;
 mod rotation;
 mod shared_files;
 mod signing_in;
+mod zones;

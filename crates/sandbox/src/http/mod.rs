@@ -4,6 +4,7 @@ mod cloud_control;
 mod query;
 mod s3;
 mod traffic;
+mod zones;
 
 use std::io;
 use std::net::{Ipv4Addr, TcpListener};

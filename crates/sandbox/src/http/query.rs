@@ -1,4 +1,4 @@
-//! The few calls of STS and CloudFormation that a provider makes, in the query protocol.
+//! The few calls of STS, CloudFormation and EC2 that a provider makes, in the query protocol.
 
 use plausible::partition;
 
@@ -13,6 +13,7 @@ pub(super) fn answer(service: &Service, call: &Call) -> Option<Result<String, Ap
         "AssumeRole" | "AssumeRoleWithWebIdentity" | "AssumeRoleWithSAML" => assume_role(service, call),
         "DescribeType" => describe_type(service, call),
         "ListTypes" => Ok(list_types(service, call)),
+        "DescribeAvailabilityZones" => return Some(super::zones::describe(call)),
         _ => return None,
     };
     Some(result.map(|result| format!("<{name}Response><{name}Result>{result}</{name}Result></{name}Response>")))

@@ -1,9 +1,11 @@
 //! Who the provider has signed in as.
 
 use async_trait::async_trait;
-use tf_core::{Attribute, Block, Diagnostic, Schema, Type, Usage, Value};
+use tf_core::Usage::Computed;
+use tf_core::{Diagnostic, Schema, Value};
 
 use super::DataSource;
+use super::arguments::{self, text};
 use crate::{About, Aws};
 
 const EXAMPLE: &str = r#"data "awscc_caller_identity" "current" {}
@@ -34,13 +36,11 @@ impl DataSource for CallerIdentity {
 }
 
 fn schema() -> Schema {
-    let result = |name: &str, description| Attribute::new(name, Type::String, Usage::Computed).described(description);
     let attributes = vec![
-        result("account_id", "The account's twelve digits."),
-        result("arn", "The ARN of the user or role session."),
-        result("id", "The same as account_id."),
-        result("user_id", "IAM's own id of the user or role session."),
+        text("account_id", Computed, "The account's twelve digits."),
+        text("arn", Computed, "The ARN of the user or role session."),
+        arguments::id("The same as account_id."),
+        text("user_id", Computed, "IAM's own id of the user or role session."),
     ];
-    let description = "Tells which account and identity the provider has signed in as.".into();
-    Schema { version: 0, block: Block { description, ..Block::new(attributes) } }
+    arguments::schema("Tells which account and identity the provider has signed in as.", attributes, Vec::new())
 }

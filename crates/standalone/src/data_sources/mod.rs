@@ -1,13 +1,24 @@
 //! The data sources.
 
+mod arguments;
+mod availability_zones;
 mod caller_identity;
+mod partition;
+mod policy_document;
+mod region;
 
 use async_trait::async_trait;
-use tf_core::{Diagnostic, Value};
+use tf_core::{Diagnostic, Path, Value};
 
 use crate::{About, Aws};
 
-pub(crate) const ALL: &[&dyn DataSource] = &[&caller_identity::CallerIdentity];
+pub(crate) const ALL: &[&dyn DataSource] = &[
+    &availability_zones::AvailabilityZones,
+    &caller_identity::CallerIdentity,
+    &policy_document::PolicyDocument,
+    &partition::Partition,
+    &region::Region,
+];
 
 /// A data source.
 #[async_trait]
@@ -16,7 +27,14 @@ pub trait DataSource: Sync {
     fn about(&self) -> About;
 
     /// What is wrong with the known values of a block.
-    fn validate(&self, _config: &Value) -> Vec<Diagnostic> {
+    fn validate(&self, config: &Value) -> Vec<Diagnostic> {
+        let mut found = arguments::check(&(self.about().schema)().block, config, &Path::root());
+        found.extend(self.own_checks(config));
+        found
+    }
+
+    /// The part of [`validate`](Self::validate) that the schema cannot state.
+    fn own_checks(&self, _config: &Value) -> Vec<Diagnostic> {
         Vec::new()
     }
 

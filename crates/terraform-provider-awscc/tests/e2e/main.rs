@@ -6,6 +6,7 @@ mod adopt_and_audit;
 mod bad_days;
 mod check;
 mod command_line;
+mod data_sources;
 mod descriptions;
 mod discover;
 mod examples;
