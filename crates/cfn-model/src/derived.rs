@@ -14,7 +14,8 @@ const RULES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/derived_rules
 const LISTS: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/derived_lists.rs"));
 
 const VALUES: &str = "api-values";
-const FORMAT: &str = "api-format";
+/// The name of those that give a form, such as `arn:*:iam::*:role/*`.
+pub const FORMAT: &str = "api-format";
 const BOUNDS: &str = "api-bounds";
 const COMBINATION: &str = "api-combination";
 

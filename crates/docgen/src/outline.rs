@@ -1,10 +1,13 @@
 //! A schema's attributes, each with all that the model knows of it.
 
-use anyhow::bail;
-use cfn_model::nearest;
+use std::borrow::Cow;
+
 use cfn_model::{Field, Json, Kind, Node};
+use rules::Statement;
 use serde::Serialize;
 use tf_core::{Attribute, Block, Nesting, Shape, Type};
+
+use crate::references::Takes;
 
 /// An array may be declared to hold nothing but itself.
 const MAX_LAYERS: usize = 8;
@@ -32,7 +35,7 @@ impl Usage {
 /// Which changes of an attribute replace the resource.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-enum Replacement {
+pub enum Replacement {
     Always,
     /// The service decides.
     Sometimes,
@@ -55,15 +58,24 @@ pub struct Entry<'a> {
     pub usage: Usage,
     /// The purpose of an attribute that is the provider's own.
     pub note: Option<String>,
-    sensitive: bool,
-    replacement: Replacement,
-    never_read_back: bool,
-    allowed_values: &'a [Json],
-    default: Option<&'a Json>,
-    pattern: Option<&'a str>,
+    /// What the type's publisher says of it, with a paragraph on each line.
+    pub(crate) description: Option<String>,
+    /// The first sentences of that.
+    #[serde(skip)]
+    pub(crate) opening: Option<String>,
+    pub(crate) sensitive: bool,
+    pub(crate) replacement: Replacement,
+    pub(crate) never_read_back: bool,
+    pub(crate) allowed_values: Cow<'a, [Json]>,
+    pub(crate) default: Option<&'a Json>,
+    /// What the service fills in, where the schema gives no default. An object's is left out: its keys are the registry's.
+    pub(crate) aws_default: Option<&'a Json>,
+    pub(crate) pattern: Option<&'a str>,
     /// The members of other branches of the same union.
-    conflicts_with: Vec<String>,
-    limits: Vec<String>,
+    pub(crate) conflicts_with: Vec<String>,
+    pub(crate) limits: Vec<String>,
+    pub(crate) references: Vec<Takes>,
+    pub(crate) rules: Vec<Statement>,
     /// The entries inside it.
     pub attributes: Vec<Entry<'a>>,
     #[serde(skip)]
@@ -77,7 +89,8 @@ impl<'a> Entry<'a> {
         for nested in &block.blocks {
             let type_name = if nested.nesting == Nesting::Single { "block" } else { "blocks" };
             let attributes = Self::of_block(&nested.block, None);
-            entries.push(Self { attributes, ..Self::plain(&nested.name, type_name.into(), Usage::Optional) });
+            let note = Some(nested.block.description.clone()).filter(|text| !text.is_empty());
+            entries.push(Self { attributes, note, ..Self::plain(&nested.name, type_name.into(), Usage::Optional) });
         }
         sorted(entries)
     }
@@ -118,11 +131,14 @@ impl<'a> Entry<'a> {
     /// Gives a view's attribute the rules of its backing type's. `is_parent` says that it names the resource to change.
     pub fn stand_for(&mut self, backing: Option<&Self>, is_parent: bool) {
         if let Some(backing) = backing {
-            (self.property, self.replacement, self.allowed_values) =
-                (backing.property, backing.replacement, backing.allowed_values);
-            self.note.clone_from(&backing.note);
+            let Self { property, replacement, allowed_values, note, description, opening, references, .. } =
+                backing.clone();
+            (self.property, self.replacement, self.allowed_values) = (property, replacement, allowed_values);
+            (self.note, self.description, self.opening, self.references) = (note, description, opening, references);
             if self.type_name == backing.type_name {
                 (self.pattern, self.limits) = (backing.pattern, backing.limits.clone());
+                // The others name attributes as the backing type does.
+                self.rules = backing.rules.iter().filter(|rule| rule.is_plain).cloned().collect();
             }
         }
         if is_parent {
@@ -137,14 +153,19 @@ impl<'a> Entry<'a> {
             type_name,
             usage,
             note: None,
+            description: None,
+            opening: None,
             sensitive: false,
             replacement: Replacement::Never,
             never_read_back: false,
-            allowed_values: &[],
+            allowed_values: Cow::Borrowed(&[]),
             default: None,
+            aws_default: None,
             pattern: None,
             conflicts_with: Vec::new(),
             limits: Vec::new(),
+            references: Vec::new(),
+            rules: Vec::new(),
             attributes: Vec::new(),
             node: None,
         }
@@ -166,7 +187,7 @@ impl<'a> Entry<'a> {
             property: Some(&field.property),
             sensitive: traits.secret,
             never_read_back: traits.write_only,
-            allowed_values: &leaf.rules.one_of,
+            allowed_values: Cow::Borrowed(&leaf.rules.one_of),
             attributes: Self::of_fields(leaf, usage == Usage::ReadOnly, in_json),
             node: Some(node),
             ..Self::plain(&name(field), node_type_name(node, in_json), usage)
@@ -183,6 +204,7 @@ impl<'a> Entry<'a> {
                 () => Replacement::Never,
             },
             default: node.default.as_ref(),
+            aws_default: node.habits().default.as_ref().filter(|_| node.default.is_none() && leaf.fields().is_empty()),
             pattern: leaf.rules.pattern.as_ref().map(|pattern| pattern.source()),
             conflicts_with: parent.fields().iter().filter(is_rival).map(name).collect(),
             limits: limits(node).into_iter().chain(node.item().and_then(|_| limits(leaf)).map(of_each)).collect(),
@@ -191,7 +213,7 @@ impl<'a> Entry<'a> {
     }
 
     /// The object that JSON text declares, beneath any arrays, which may be JSON text in their turn.
-    fn json_structure(&self) -> Option<&'a Node> {
+    pub(crate) fn json_structure(&self) -> Option<&'a Node> {
         let inside = |node: &&'a Node| match &node.kind {
             Kind::Json(text) => text.structure().map(Node::innermost),
             _ => None,
@@ -200,65 +222,14 @@ impl<'a> Entry<'a> {
         layers.skip(1).take(MAX_LAYERS).find(|structure| !structure.fields().is_empty())
     }
 
-    /// The entry at a path among `entries`, with the path as it is properly spelt. Indexes are passed over.
-    pub fn find(mut entries: Vec<Self>, owner: &str, path: &str) -> anyhow::Result<Option<(String, Self)>> {
-        let fold = |name: &str| name.replace('_', "").to_lowercase();
-        let is_index = |step: &&str| step.chars().all(|letter| letter.is_ascii_digit() || letter == '*');
-        let steps = path.split('.').map(|step| step.split('[').next().unwrap_or_default());
-        let (mut spelt, mut found) = (owner.to_owned(), None);
-        for step in steps.filter(|step| !is_index(step)) {
-            let exact = entries.iter().find(|entry| entry.name == step);
-            let alike = || entries.iter().find(|entry| fold(&entry.name) == fold(step));
-            let by_property = || entries.iter().find(|entry| entry.property.is_some_and(|it| fold(it) == fold(step)));
-            let Some(mut entry) = exact.or_else(alike).or_else(by_property).cloned() else {
-                match nearest(step, entries.iter().map(|entry| entry.name.as_str())) {
-                    Some(name) => bail!("{spelt} has no attribute {step:?}. Did you mean {name}?"),
-                    None => bail!("{spelt} has no attribute {step:?}. `explain {spelt}` shows what it has"),
-                }
-            };
-            // JSON text may hold itself, so it is opened only on the way to a path.
-            if let Some(structure) = entry.json_structure() {
-                entry.attributes = Self::of_fields(structure, entry.usage == Usage::ReadOnly, true);
-            }
-            spelt = format!("{spelt}.{}", entry.name);
-            entries.clone_from(&entry.attributes);
-            found = Some(entry);
-        }
-        Ok(found.map(|entry| (spelt, entry)))
+    /// The keys of its JSON text, if they are declared.
+    pub(crate) fn inside_json(&self) -> Option<Vec<Self>> {
+        Some(Self::of_fields(self.json_structure()?, self.usage == Usage::ReadOnly, true))
     }
 
-    /// Its facts as sentences, with at most `most` values in a list. `code` marks up a value or a name.
-    pub fn sentences(&self, most: usize, code: fn(&str) -> String) -> Vec<String> {
-        let list = |words: Vec<String>| {
-            let rest = words.len().checked_sub(most + 1).map(|rest| format!("and {} more", rest + 1));
-            words.iter().take(most).map(|word| code(word)).chain(rest).collect::<Vec<_>>().join(", ")
-        };
-        let spell =
-            |value: &Json| value.as_str().filter(|it| !it.is_empty()).map_or_else(|| value.to_string(), Into::into);
-        let replacement = match self.replacement {
-            Replacement::Always => Some("Forces replacement."),
-            Replacement::Sometimes => Some("Some changes need a replacement."),
-            Replacement::Partly => Some("Parts of it force replacement."),
-            Replacement::Never => None,
-        };
-        let flags = [
-            replacement,
-            self.sensitive.then_some("Sensitive."),
-            self.never_read_back.then_some("Never read back."),
-            self.json_structure().map(|_| "Its keys are declared, in the registry's spelling."),
-        ];
-        let mut sentences: Vec<_> =
-            self.note.clone().into_iter().chain(flags.into_iter().flatten().map(Into::into)).collect();
-        if !self.allowed_values.is_empty() {
-            sentences.push(format!("One of: {}.", list(self.allowed_values.iter().map(spell).collect())));
-        }
-        sentences.extend(self.default.map(|default| format!("Default on create: {}.", code(&default.to_string()))));
-        if !self.conflicts_with.is_empty() {
-            sentences.push(format!("Conflicts with {}.", list(self.conflicts_with.clone())));
-        }
-        sentences.extend(self.limits.iter().cloned());
-        sentences.extend(self.pattern.map(|pattern| format!("Pattern: {}", code(pattern))));
-        sentences
+    /// Whether it or any entry inside it has a rule.
+    pub(crate) fn holds_rules(&self) -> bool {
+        !self.rules.is_empty() || self.attributes.iter().any(Self::holds_rules)
     }
 }
 
@@ -272,14 +243,16 @@ fn of_each(limits: String) -> String {
 }
 
 fn limits(node: &Node) -> Option<String> {
-    let (is_count, unit) = match node.kind {
-        Kind::Integer | Kind::Number => (false, ""),
-        Kind::String | Kind::Json(_) => (true, " characters"),
-        Kind::Array(_) => (true, " elements"),
-        Kind::Map(_) => (true, " entries"),
+    let (is_count, singular, unit) = match node.kind {
+        Kind::Integer | Kind::Number => (false, "", ""),
+        Kind::String | Kind::Json(_) => (true, " character", " characters"),
+        Kind::Array(_) => (true, " element", " elements"),
+        Kind::Map(_) => (true, " entry", " entries"),
         Kind::Bool | Kind::Object(_) => return None,
     };
     Some(match (node.rules.min.filter(|min| !is_count || *min > 0.0), node.rules.max) {
+        (Some(1.0), Some(1.0)) if is_count => format!("Exactly 1{singular}."),
+        (None, Some(1.0)) if is_count => format!("At most 1{singular}."),
         (Some(min), Some(max)) if min == max => format!("Exactly {min}{unit}."),
         (Some(min), Some(max)) => format!("From {min} to {max}{unit}."),
         (Some(1.0), None) if is_count => "Not empty.".into(),

@@ -11,7 +11,7 @@ use aws_compat::View;
 use cfn_model::{Catalog, Entry};
 use indicatif::ProgressBar;
 
-use crate::{Role, Subject, markdown};
+use crate::{Role, Subject, Topic, markdown, topic};
 
 /// Writes all pages, and returns how many there are. It replaces no file but one that it wrote.
 pub fn write(catalog: &Catalog, directory: &Path, progress: &ProgressBar) -> anyhow::Result<usize> {
@@ -20,8 +20,11 @@ pub fn write(catalog: &Catalog, directory: &Path, progress: &ProgressBar) -> any
     own.extend(functions.iter().map(|(name, it)| (page("functions", name), markdown::function(name, it))));
     // A pack may leave a view's backing type out.
     for view in View::ALL.into_iter().filter(|view| catalog.type_named(view.backing).is_some()) {
-        let subject = Subject::find(catalog, view.name)?;
-        own.push((page("resources", view.name), markdown::subject(&subject, subject.example(catalog).as_deref())));
+        own.push((page("resources", view.name), text(catalog, &Topic::find(catalog, view.name)?)));
+    }
+    for (about, role) in topic::standalone() {
+        let folder = if role == Role::Resource { "resources" } else { "data-sources" };
+        own.push((page(folder, about.name), text(catalog, &Topic::Standalone(about, role))));
     }
     let mut paths: Vec<_> = own.iter().map(|(path, _)| path.clone()).collect();
     paths.extend(entries.iter().flat_map(pages).map(|(_, path)| path));
@@ -56,11 +59,16 @@ fn write_type(catalog: &Catalog, entry: &Entry, directory: &Path) -> anyhow::Res
     let model = catalog.build(entry.type_name).with_context(|| entry.type_name.to_string())?;
     let Some(model) = model.map(Arc::new) else { return Ok(()) };
     for (role, path) in pages(entry) {
-        let subject = Subject { model: model.clone(), role, view: None };
-        let text = markdown::subject(&subject, subject.example(catalog).as_deref());
-        files::write_unsynced(&directory.join(path), text)?;
+        let topic = Topic::Registry(Subject { model: model.clone(), role, view: None });
+        files::write_unsynced(&directory.join(path), text(catalog, &topic))?;
     }
     Ok(())
+}
+
+fn text(catalog: &Catalog, topic: &Topic) -> String {
+    let mut page = topic.page(catalog);
+    page.example = topic.example(catalog);
+    markdown::page(&page)
 }
 
 fn pages(entry: &Entry) -> Vec<(Role, PathBuf)> {

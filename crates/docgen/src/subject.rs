@@ -5,11 +5,10 @@ use std::sync::Arc;
 use anyhow::{Context, bail};
 use aws_compat::{Relation, View};
 use cfn_model::naming::{MANAGED_ARGUMENTS, PROVIDER_TAGS};
-use cfn_model::nearest;
 use cfn_model::{Catalog, Model};
 use serde::Serialize;
 
-use crate::{Entry, example};
+use crate::{Entry, example, search, topic};
 
 /// What a type is used as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -57,11 +56,10 @@ impl Subject {
         let is = |known: &str| known.eq_ignore_ascii_case(name) || known.strip_prefix("awscc_") == Some(name);
         let singular = entries.iter().find(|entry| is(entry.name) || is(entry.type_name.as_str()));
         let Some(entry) = singular.or_else(|| entries.iter().find(|entry| entry.plural_name.is_some_and(is))) else {
-            let names =
-                entries.iter().flat_map(|it| [Some(it.name), it.plural_name, Some(it.type_name.as_str())]).flatten();
-            let hint = nearest(name, names.chain(View::ALL.map(|view| view.name)))
-                .map(|name| format!(" Did you mean {name}?"))
-                .unwrap_or_default();
+            if let Some((about, role)) = topic::standalone().find(|(about, _)| is(about.name)) {
+                bail!("{} is a {} with no type in the registry", about.name, role.title().to_lowercase());
+            }
+            let hint = search::hint(catalog, name);
             bail!(
                 "no type is called {written:?}.{hint} `schemas list` searches types, and `schemas update` adds new ones"
             );
@@ -108,6 +106,11 @@ impl Subject {
 
     /// The top-level attributes and blocks.
     pub fn outline(&self) -> Vec<Entry<'_>> {
+        self.seen_through_view(self.own_outline())
+    }
+
+    /// Those of the registry type, even if a view is meant.
+    pub(crate) fn own_outline(&self) -> Vec<Entry<'_>> {
         let model = &*self.model;
         let (schema, node) = match self.role {
             Role::Resource => (tf_schema::resource(model), &model.root),
@@ -119,6 +122,11 @@ impl Subject {
         for entry in entries.iter_mut().filter(|entry| entry.property.is_none()) {
             entry.note = self.note(&entry.name);
         }
+        entries
+    }
+
+    /// A view's entries, given its backing type's.
+    pub(crate) fn seen_through_view<'a>(&self, entries: Vec<Entry<'a>>) -> Vec<Entry<'a>> {
         let Some(view) = self.view else { return entries };
         let mut own = Entry::of_block(&view.schema().block, None);
         for entry in &mut own {
@@ -154,10 +162,5 @@ impl Subject {
     /// The least configuration that is valid. There is none if no value can be found that fits the schema.
     pub fn example(&self, catalog: &Catalog) -> Option<String> {
         example::of(self, catalog.document(&self.model.type_name)?)
-    }
-
-    /// An `import` block, with the form of the id.
-    pub fn import_block(&self) -> String {
-        hcl_writer::import_block(&format!("{}.example", self.name()), &self.model.identifier_format())
     }
 }

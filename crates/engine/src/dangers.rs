@@ -9,8 +9,10 @@ use crate::identifier::ID;
 use crate::mistakes::how_to_silence;
 use crate::{Prior, codec, list};
 
-const DATA_LOSS: &str = "data-loss";
-const DELETION_PROTECTION: &str = "deletion-protection";
+/// The warning that a replacement deletes data.
+pub const DATA_LOSS: &str = "data-loss";
+/// The warning that a protection will stop a delete.
+pub const DELETION_PROTECTION: &str = "deletion-protection";
 const CHANGE_IN_PLACE: &str = "change-in-place";
 /// The names by which an override silences them.
 pub const NAMES: [&str; 3] = [DATA_LOSS, DELETION_PROTECTION, CHANGE_IN_PLACE];

@@ -1,6 +1,7 @@
 //! Holds a resource to a [`Rule`] of the services' data.
 //!
-//! The provider and `check` have one resource [`review`]ed. The sandbox asks for a [`breach`] among many.
+//! The provider and `check` have one resource [`review`]ed. The sandbox asks for a [`breach`] among many. The
+//! reference shows a type's rules as [`statements`].
 //!
 //! A rule is broken only if that is certain. Where it needs a value that is [`unknown`], or an id that the [`Account`]
 //! does not know, it is passed over.
@@ -13,6 +14,7 @@ mod grammar;
 mod place;
 mod predicate;
 mod review;
+mod statement;
 pub mod unknown;
 mod values;
 mod walk;
@@ -27,6 +29,7 @@ use serde::{Deserialize, Serialize};
 pub use self::place::Place;
 use self::predicate::Verdict;
 pub use self::review::{Finding, Occasion, Severity, names, review};
+pub use self::statement::{Effect, Statement, statements};
 pub use self::values::{text_of, values_at};
 use self::walk::Walker;
 

@@ -244,7 +244,7 @@ impl<'a> Reviewer<'a> {
 }
 
 /// "`type` is set" goes without saying beside "`type` is "redirect"".
-fn is_implied(rule: &Rule, test: &Test) -> bool {
+pub(crate) fn is_implied(rule: &Rule, test: &Test) -> bool {
     let is_other = |other: &Test| other.value == test.value && !std::ptr::eq(other, test);
     matches!(test.predicate, Predicate::Exists(true)) && rule.when.iter().any(is_other)
 }

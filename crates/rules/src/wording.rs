@@ -12,23 +12,38 @@ use crate::walk::Sides;
 const MOST_LISTED: usize = 12;
 const MOST_SHOWN: usize = 80;
 
+/// What a test compares its values with.
+#[derive(Clone, Copy)]
+pub(crate) enum Against<'a> {
+    /// The values that a resource has there, for each route.
+    Values(&'a [Vec<String>]),
+    /// The attributes' names, where there is no resource.
+    Names(&'a str),
+}
+
 /// What follows "must": `be at most 900`.
 pub(crate) fn demand(rule: &Rule, test: &Test, compared: &[Vec<String>]) -> String {
-    let (is_denied, quality) = quality(rule, test, compared);
+    let (is_denied, quality) = quality(rule, test, Against::Values(compared));
     format!("{}be {quality}", if is_denied { "not " } else { "" })
 }
 
 /// What follows a condition's subject: `is "io2"`.
 pub(crate) fn condition(rule: &Rule, test: &Test) -> String {
-    let (is_denied, quality) = quality(rule, test, &[]);
+    let (is_denied, quality) = quality(rule, test, Against::Values(&[]));
     format!("is {}{quality}", if is_denied { "not " } else { "" })
 }
 
 /// Whether the test denies the quality, and the quality.
-fn quality(rule: &Rule, test: &Test, compared: &[Vec<String>]) -> (bool, String) {
-    let others = || either(&compared.concat());
-    let numbers = || compared.iter().flatten().filter_map(|text| number(text));
-    let (greatest, least) = (|| numbers().fold(f64::MIN, f64::max), || numbers().fold(f64::MAX, f64::min));
+pub(crate) fn quality(rule: &Rule, test: &Test, against: Against) -> (bool, String) {
+    let say = |of_values: &dyn Fn(Vec<String>) -> String| match against {
+        Against::Values(compared) => of_values(compared.concat()),
+        Against::Names(names) => names.to_owned(),
+    };
+    let extreme = |start, pick: fn(f64, f64) -> f64| {
+        say(&|values| values.iter().filter_map(|text| number(text)).fold(start, pick).to_string())
+    };
+    let others = || say(&|values| either(&values));
+    let (greatest, least) = (|| extreme(f64::MIN, f64::max), || extreme(f64::MAX, f64::min));
     let quality = match &test.predicate {
         Predicate::Exists(_) => "set".into(),
         Predicate::All(patterns) | Predicate::None(patterns) => like(patterns),
@@ -53,7 +68,7 @@ fn quality(rule: &Rule, test: &Test, compared: &[Vec<String>]) -> (bool, String)
         Predicate::Below(_) => format!("less than {}", least()),
         Predicate::SumAtMost(_) => format!("at most {} in sum", least()),
         Predicate::NoOlderThan(_) => format!("{} or later", others()),
-        Predicate::Fits(_) => format!("consistent with {:?}", compared.concat().concat()),
+        Predicate::Fits(_) => format!("consistent with {}", say(&|values| format!("{:?}", values.concat()))),
         Predicate::Within(_) | Predicate::InDomain(_) => format!("within {}", others()),
         Predicate::Outside(_) => format!("outside {}", others()),
         Predicate::Differ(true) => "different each time".into(),
@@ -83,7 +98,7 @@ pub(crate) fn found(test: &Test, value: &str) -> String {
     }
 }
 
-fn has_wildcards(patterns: &[String]) -> bool {
+pub(crate) fn has_wildcards(patterns: &[String]) -> bool {
     patterns.iter().any(|pattern| pattern.contains('*'))
 }
 
@@ -108,7 +123,7 @@ pub(crate) fn quoted(text: &str) -> String {
     if number(&shown).is_some() || matches!(text, "true" | "false") { shown } else { format!("{shown:?}") }
 }
 
-fn between(bounds: Bounds) -> String {
+pub(crate) fn between(bounds: Bounds) -> String {
     match (bounds.min, bounds.max) {
         (Some(min), Some(max)) if min == max => format!("exactly {min}"),
         (Some(min), Some(max)) => format!("from {min} to {max}"),

@@ -23,6 +23,13 @@ pub struct About {
     pub read_actions: &'static [&'static str],
 }
 
+impl About {
+    /// The form of the id that an import takes. A data source has none.
+    pub fn import_id(&self) -> Option<&'static str> {
+        (self.name == object::ABOUT.name).then_some("bucket/key")
+    }
+}
+
 /// The managed resources.
 pub fn resources() -> impl Iterator<Item = About> {
     [object::ABOUT].into_iter()

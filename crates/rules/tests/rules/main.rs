@@ -4,6 +4,7 @@ mod cases;
 mod data;
 mod findings;
 mod fuzz;
+mod statements;
 
 use std::sync::{Arc, LazyLock};
 

@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use catalog::project;
 use docgen::site;
 
+use super::explain::HOW_TO_GET_DESCRIPTIONS;
 use super::progress;
 
 const EXAMPLES: &str = "\
@@ -29,6 +30,9 @@ impl Args {
         let catalog = project::catalog()?;
         let count = site::write(&catalog, &self.dir, &progress::bar("Writing", 0))?;
         writeln!(io::stdout(), "Wrote {count} pages to {}.", self.dir.display())?;
+        if catalog.type_names().all(|name| provider::descriptions(&catalog, name).is_empty()) {
+            progress::remark("note:", HOW_TO_GET_DESCRIPTIONS);
+        }
         Ok(ExitCode::SUCCESS)
     }
 }

@@ -4,23 +4,29 @@ use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
 use catalog::project;
-use docgen::{Entry, Subject, terminal};
+use docgen::{Question, terminal};
 use serde_json::json;
+
+use super::progress::remark;
+
+pub const HOW_TO_GET_DESCRIPTIONS: &str = "for AWS's descriptions, run `terraform-provider-awscc schemas update`.";
 
 const EXAMPLES: &str = "\
 Examples:
   terraform-provider-awscc explain awscc_s3_bucket
   terraform-provider-awscc explain awscc_s3_bucket.lifecycle_configuration.rules
   terraform-provider-awscc explain data.awscc_kms_key
+  terraform-provider-awscc explain aws_lb
   terraform-provider-awscc explain AWS::SQS::Queue --json";
 
 /// Describe a type or one of its attributes
 ///
-/// Shows the attributes, what forces replacement, allowed values, the import id, a minimal example and AWS's page.
+/// Shows an example, the import id, and each attribute: what AWS says of it, what it refers to, whether it forces
+/// replacement, and the values and rules that the provider checks.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// A resource's, a data source's or the registry's name, and the path of an attribute
+    /// A type's name here, in the registry or in hashicorp/aws, and the path of an attribute
     #[arg(value_name = "TYPE[.ATTRIBUTE]")]
     name: String,
     /// Show nested attributes too
@@ -33,37 +39,25 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let (name, path) = split(self.name.trim());
         let catalog = project::catalog()?;
-        let subject = Subject::find(&catalog, name)?;
+        let Question { topic, name, path, note } = Question::parse(&catalog, &self.name)?;
+        note.iter().for_each(|note| remark("note:", note));
+        let mut page = topic.page(&catalog);
+        let attribute = page.attribute(&name, &path)?;
+        if attribute.is_none() {
+            page.example = topic.example(&catalog);
+        }
         let mut out = BufWriter::new(io::stdout());
-        match (Entry::find(subject.outline(), name, path)?, self.json) {
+        match (attribute, self.json) {
             (Some((path, entry)), false) => terminal::attribute(&mut out, &path, &entry, self.recursive)?,
             (Some((_, entry)), true) => writeln!(out, "{:#}", json!(entry))?,
-            (None, false) => {
-                terminal::subject(&mut out, &subject, subject.example(&catalog).as_deref(), self.recursive)?
-            }
-            (None, true) => {
-                let description = json!({
-                    "name": subject.name(),
-                    "kind": subject.role,
-                    "registry_name": subject.model.type_name.as_str(),
-                    "documentation": subject.link(),
-                    "import_id": subject.model.identifier_format(),
-                    "example": subject.example(&catalog),
-                    "attributes": subject.outline(),
-                });
-                writeln!(out, "{description:#}")?;
-            }
+            (None, false) => terminal::page(&mut out, &page, self.recursive)?,
+            (None, true) => writeln!(out, "{:#}", json!(page))?,
         }
         out.flush()?;
+        if page.lacks_descriptions() && !self.json {
+            remark("note:", HOW_TO_GET_DESCRIPTIONS);
+        }
         Ok(ExitCode::SUCCESS)
     }
-}
-
-/// The type's name, with the word before it that says what it is used as, and the attribute's path.
-fn split(written: &str) -> (&str, &str) {
-    let is_mode = |word: &&str| ["resource.", "data.", "list."].iter().any(|mode| word.eq_ignore_ascii_case(mode));
-    let start = written.split_inclusive('.').next().filter(is_mode).map_or(0, str::len);
-    written.split_at(written[start..].find('.').map_or(written.len(), |at| start + at))
 }

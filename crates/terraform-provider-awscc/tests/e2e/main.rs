@@ -17,6 +17,7 @@ mod install;
 mod loading;
 mod moves;
 mod reference;
+mod reference_facts;
 mod resources;
 mod sandbox_command;
 mod schemas;

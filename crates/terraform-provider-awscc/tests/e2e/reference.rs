@@ -53,7 +53,12 @@ fn every_example_in_the_docs_is_formatted_and_fits_its_schema() {
     assert!(workspace.read_file("site/list-resources/sqs_queue.md").contains("list \"awscc_sqs_queue\" \"example\""));
     let examples = |folder: &str| -> Vec<String> {
         let pages = fs::read_dir(workspace.directory().join("site").join(folder)).unwrap();
-        pages.map(|page| example(&fs::read_to_string(page.unwrap().path()).unwrap())).collect()
+        let pages = pages.map(|page| fs::read_to_string(page.unwrap().path()).unwrap());
+        // A standalone type's example is a configuration of its own, whose names may clash with another's.
+        pages
+            .filter(|page| !page.contains("subcategory: \"Beyond Cloud Control\""))
+            .map(|page| example(&page))
+            .collect()
     };
 
     let resources = examples("resources");

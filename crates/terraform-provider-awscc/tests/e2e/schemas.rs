@@ -118,7 +118,7 @@ fn only_needs_no_download_and_the_pack_is_found_under_chdir() {
 
     publish(&tf, "widget", widget(json!({})));
     tf.tool(UPDATE).ok().says("passed over: 1");
-    tf.tool(&["schemas", "list", "s3"]).exits(1).says("no type matches");
+    tf.tool(&["schemas", "list", "ec2"]).exits(1).says("no type matches");
     tf.tool(&["schemas", "update", "--all"]).ok();
     tf.tool(&["schemas", "list", "S3::", "bucket"]).ok().says("awscc_s3_bucket_policy AWS::S3::BucketPolicy");
 }
