@@ -16,6 +16,7 @@ mod iam_policy;
 mod install;
 mod loading;
 mod moves;
+mod objects;
 mod reference;
 mod reference_facts;
 mod resources;
