@@ -94,7 +94,8 @@ impl Keys {
             "InvalidSignature",
             "SignatureDoesNotMatch",
         ];
-        error.code.starts_with("ExpiredToken")
+        // EC2 calls an expired token an expired request.
+        ["ExpiredToken", "RequestExpired"].iter().any(|code| error.code.starts_with(code))
             || (self.0.source.signs_with_profile_keys() && unknown.iter().any(|code| error.code.starts_with(code)))
     }
 

@@ -28,7 +28,10 @@ async fn signed_in(name: &str, code: &str) -> (Mock, TempDir, Arc<Session>) {
 
 #[tokio::test]
 async fn keys_that_are_refused_are_read_again() {
-    for code in ["ExpiredTokenException", "UnrecognizedClientException", "InvalidSignatureException"] {
+    let of_ec2 = ["RequestExpired", "AuthFailure"];
+    for code in
+        ["ExpiredTokenException", "UnrecognizedClientException", "InvalidSignatureException"].iter().chain(&of_ec2)
+    {
         let (mock, home, session) = signed_in("base", code).await;
         write_keys(&home, "new");
         read(&session).await.unwrap();

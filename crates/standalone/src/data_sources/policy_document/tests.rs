@@ -123,7 +123,7 @@ fn a_source_keeps_its_lists_and_is_otherwise_respelt() {
     }
 }
 
-/// hashicorp/aws drops the first of these conditions, and has no reading of the others.
+/// hashicorp/aws drops the first of these conditions, and crashes on the second.
 #[test]
 fn numbers_and_booleans_in_conditions_are_kept() {
     let source = r#"{"Condition":{"a":{"b":1.20,"c":[1,false]}}}"#;
