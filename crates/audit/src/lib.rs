@@ -47,12 +47,16 @@ pub fn audit(catalog: &Catalog, reader: impl Read) -> anyhow::Result<Report> {
             if !resource.is_ours(&instance) {
                 continue;
             }
+            let address = resource.address(&instance);
+            if name == standalone::object::ABOUT.name {
+                resources.push(Audited { address, findings: findings_of_object(&instance) });
+                continue;
+            }
             let stored = types.named(name)?.with_context(|| {
                 format!(
                     "it has a resource of the unknown type {name:?}. Run this in the project that has its schema pack"
                 )
             })?;
-            let address = resource.address(&instance);
             let findings = findings(stored, &instance).with_context(|| address.clone())?;
             resources.push(Audited { address, findings });
         }
@@ -73,6 +77,17 @@ fn findings(stored: &StoredType, instance: &Instance) -> Result<Vec<Finding>, Le
         Finding { kind, path, why: why(kind) }
     });
     Ok(found.collect())
+}
+
+/// An object has no ledger. Its ACL is never read, and S3 answers with the ARN of a key however that was named.
+fn findings_of_object(instance: &Instance) -> Vec<Finding> {
+    let text = |name: &str| instance.attributes[name].as_str().filter(|text| !text.is_empty());
+    let spots = [
+        ("acl", BlindSpot::WriteOnly, text("acl").is_some()),
+        ("kms_key_id", BlindSpot::Spelling, text("kms_key_id").is_some_and(|key| !key.contains(":key/"))),
+    ];
+    let found = spots.into_iter().filter(|(.., is_found)| *is_found);
+    found.map(|(name, kind, _)| Finding { kind, path: Some(name.into()), why: why(kind) }).collect()
 }
 
 fn why(spot: BlindSpot) -> &'static str {

@@ -10,6 +10,7 @@ use cfn_model::{Catalog, Expectation, Field, Kind, Model, Referable, Reference, 
 use engine::identifier::ID;
 use plausible::Assignment;
 
+use crate::declared::{DECLARED, Declared};
 use crate::forms::{self, LABEL, NAME, TEXT, WORD};
 
 /// How many properties may stand between one and those that its value is made of.
@@ -27,8 +28,10 @@ pub struct Type {
     pub model: Arc<Model>,
     pub references: Vec<Reference>,
     pub expectations: Vec<&'static Expectation>,
-    /// The top-level attributes that hold text, with `id` last.
+    /// The top-level attributes that hold text.
     pub attributes: Vec<(Arc<str>, Rc<Meaning>)>,
+    /// What is known of it, if it has no registry schema.
+    pub declared: Option<&'static Declared>,
 }
 
 /// A resource or a data source, whichever of its instances.
@@ -66,6 +69,8 @@ pub enum Role {
     Joined,
     /// What an argument was given, as a subnet's `vpc_id` is.
     Refers(Vec<Target>),
+    /// A value that names no resource, as a region's name does not. Text around it counts as written out.
+    Setting,
     Other,
 }
 
@@ -74,7 +79,8 @@ impl<'a> Types<'a> {
         let entries = catalog.entries();
         let names =
             entries.iter().flat_map(|it| [Some(it.name), it.plural_name].map(|name| Some((name?, it.type_name))));
-        Self { catalog, names: names.flatten().collect(), known: RefCell::default() }
+        let declared = DECLARED.types.iter().map(|(name, it)| (name.as_str(), &it.registry_name));
+        Self { catalog, names: names.flatten().chain(declared).collect(), known: RefCell::default() }
     }
 
     /// The type of the resources or data sources that have this name.
@@ -86,13 +92,21 @@ impl<'a> Types<'a> {
         if let Some(known) = self.known.borrow().get(type_name) {
             return Ok(Some(known.clone()));
         }
+        let Some(known) = self.build(type_name)?.map(Rc::new) else { return Ok(None) };
+        self.known.borrow_mut().insert(type_name.clone(), known.clone());
+        Ok(Some(known))
+    }
+
+    fn build(&self, type_name: &TypeName) -> Result<Option<Type>> {
+        if let Some((name, declared)) = DECLARED.types.iter().find(|(_, it)| it.registry_name == *type_name) {
+            return declared.build(name, self.catalog.overrides()).map(Some);
+        }
         let Some(model) = self.catalog.model(type_name)? else { return Ok(None) };
         let references = self.catalog.references(&model);
         let assignments = plausible::assignments_of(&self.catalog.document(type_name).unwrap_or_default());
         let attributes = Reader { model: &model, references: &references, assignments }.attributes();
-        let known = Rc::new(Type { expectations: Expectation::of(type_name).collect(), model, references, attributes });
-        self.known.borrow_mut().insert(type_name.clone(), known.clone());
-        Ok(Some(known))
+        let expectations = Expectation::of(type_name).chain(&DECLARED.expects).collect();
+        Ok(Some(Type { model, references, expectations, attributes, declared: None }))
     }
 
     /// The attribute that a target is, of no resource in particular.

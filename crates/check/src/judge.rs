@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 use std::rc::Rc;
 
+use cfn_model::Json;
+
 use crate::attributes::{Resource, Types};
 use crate::budget::Budget;
 use crate::dropped::DroppedKeys;
@@ -37,6 +39,25 @@ pub struct Subject<'a> {
     pub block: &'a Block,
     pub arguments: &'a [Member],
     pub presence: Presence,
+}
+
+/// A block of a [declared](crate::declared) type, or one inside it.
+pub struct DeclaredBlock<'a> {
+    pub resource: &'a Rc<Resource>,
+    /// What the names of its arguments start with, such as `statement.principals.`.
+    pub prefix: String,
+    pub presence: Presence,
+}
+
+impl DeclaredBlock<'_> {
+    pub fn inner(&self, block: &Block, presence: Presence) -> Self {
+        let prefix = match (&*block.kind.name, &block.labels[..]) {
+            ("content", _) => self.prefix.clone(),
+            ("dynamic", [name]) => format!("{}{name}.", self.prefix),
+            (name, _) => format!("{}{name}.", self.prefix),
+        };
+        Self { resource: self.resource, prefix, presence: self.presence.max(presence) }
+    }
 }
 
 impl Judge {
@@ -75,6 +96,28 @@ impl Judge {
         }
         let walk = Walk { shapes, types, resource, properties: &properties, budget: Budget::new(shapes) };
         self.references.examine(&walk, root, &arguments, &block.kind, presence);
+    }
+
+    /// Such a type has only references to judge: the CLI checks its keys, and the provider its values.
+    pub fn declared(
+        &mut self,
+        shapes: &Shapes,
+        types: &Types,
+        at: &DeclaredBlock,
+        block: &Block,
+        arguments: &[Member],
+    ) {
+        let (DeclaredBlock { resource, prefix, presence }, ignored) = (at, block.ignored());
+        let Some(declared) = resource.of.declared.filter(|_| *presence != Presence::Absent) else { return };
+        let walk = Walk { shapes, types, resource, properties: &Json::Null, budget: Budget::new(shapes) };
+        let beside = |name: &str| shapes.literal(&arguments.iter().find(|it| it.is_named(name))?.value);
+        for member in arguments {
+            let name = format!("{prefix}{}", member.name.as_deref().unwrap_or_default());
+            let is_ignored = ignored.iter().any(|it| *it == "all" || *it == name);
+            if let Some(argument) = declared.arguments.get(&name).filter(|_| !is_ignored) {
+                self.references.examine_argument(&walk, member, &name, argument.path(beside), *presence);
+            }
+        }
     }
 
     /// All findings in the order of their places. One that several instances or callers share comes once.

@@ -8,6 +8,7 @@
 mod attributes;
 mod budget;
 mod conform;
+mod declared;
 mod dropped;
 mod evaluate;
 mod finding;

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use cfn_model::Json;
 
-use crate::attributes::{Attribute, Types};
+use crate::attributes::{Attribute, Role, Types};
 use crate::forms;
 use crate::shapes::{self, Member, Shape, Shapes, Value};
 
@@ -114,6 +114,11 @@ impl Text {
     /// Whether it is an attribute that a resource need not have.
     pub fn may_be_null(&self) -> bool {
         self.as_attribute().is_some_and(|attribute| !attribute.meaning.is_always_set)
+    }
+
+    /// Whether any part of it comes from a resource.
+    pub fn refers_to_resource(&self) -> bool {
+        self.attributes().any(|attribute| attribute.meaning.role != Role::Setting)
     }
 
     /// Whether it opens as a JSON object or array does.

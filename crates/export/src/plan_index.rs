@@ -69,7 +69,9 @@ impl<'p> PlanIndex<'p> {
                 continue;
             }
             pending_elsewhere.extend((resource.change.actions != ["no-op"]).then(|| block_name(&steps)));
-            if is_wanted {
+            if is_wanted && standalone::resources().any(|about| about.name == resource.kind) {
+                left_out.insert(format!("{block}: CloudFormation has no type for it"));
+            } else if is_wanted {
                 left_out.insert(format!("{block}: its type is not known here. Run `export` in the plan's project"));
             } else if resource.is_managed() {
                 left_out.insert(format!("{block}: it is another provider's"));

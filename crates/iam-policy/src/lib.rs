@@ -1,6 +1,7 @@
 //! The IAM actions that the provider's work needs.
 
 mod action;
+mod direct;
 pub mod plan;
 pub mod policy;
 
@@ -11,6 +12,7 @@ use cfn_model::{Model, Operation};
 
 use self::action::Action;
 pub use self::action::Actions;
+pub use self::direct::Direct;
 
 /// One way in which the provider uses a type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -59,8 +61,10 @@ impl Use {
 /// What has to be allowed, and to whom.
 #[derive(Default)]
 pub struct Needs {
-    /// The provider's own calls.
+    /// The provider's own calls of Cloud Control.
     pub cloud_control: Actions,
+    /// Its own calls of other services.
+    pub direct: Actions,
     /// The handlers' calls, by the service role that makes them. With none, they are made as the caller.
     pub handlers: BTreeMap<Option<String>, Actions>,
     /// What handlers declare that is not an IAM action.

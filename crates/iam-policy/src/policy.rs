@@ -15,6 +15,11 @@ pub fn for_caller(needs: &Needs) -> Vec<Value> {
     for (index, role) in needs.roles().into_iter().enumerate() {
         policies.allow(&format!("PassServiceRole{}", index + 1), "iam:PassRole", role);
     }
+    // A statement for each service, so that one can be narrowed to its buckets or keys.
+    for action in needs.direct.iter() {
+        let service = action.as_str().split(':').next().unwrap_or_default();
+        policies.allow(&format!("Direct{}", service.to_uppercase()), action.as_str(), "*");
+    }
     let rest = handlers.iter().filter(|action| !needs.cloud_control.contains(action));
     rest.for_each(|action| policies.allow("Handlers", action.as_str(), "*"));
     policies.documents()

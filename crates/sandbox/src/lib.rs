@@ -23,7 +23,7 @@ mod validate;
 pub use error::ApiError;
 pub use file::FileError;
 pub use http::{Call, Server, Traffic, now};
-pub use objects::{Digests, Object, Version};
+pub use objects::{Object, Version};
 pub use pointer::Pointer;
 pub use quirks::Quirks;
 pub use registry::Registry;
@@ -34,7 +34,7 @@ pub use service::{
     Action, Context, Enforcement, Event, Fault, OBJECT, ObjectName, Page, REFUSED, Region, Resource, Seeded, Service,
     Settings, Status,
 };
-pub use store::Origin;
+pub use store::{Caller, Origin};
 
 /// The account that owns everything, unless [`Settings::account`] says otherwise.
 pub const ACCOUNT: &str = "123456789012";

@@ -1,7 +1,6 @@
 //! What is kept of S3's objects: everything but their contents.
 
 use std::collections::BTreeMap;
-use std::io::{self, Write};
 use std::time::Duration;
 
 use aws_lc_rs::digest::{Context, SHA256};
@@ -47,7 +46,7 @@ impl Object {
 }
 
 /// Takes content piece by piece, and keeps none of it.
-pub struct Digests {
+pub(crate) struct Digests {
     size: u64,
     md5: Md5,
     sha256: Context,
@@ -67,7 +66,7 @@ impl Digests {
     }
 
     /// An object with the content so far, and nothing else set.
-    pub fn finish(self) -> Object {
+    pub(crate) fn finish(self) -> Object {
         let etag = self.md5.finalize().iter().map(|byte| format!("{byte:02x}")).collect();
         Object {
             size: self.size,
@@ -75,17 +74,6 @@ impl Digests {
             sha256: Some(BASE64_STANDARD.encode(self.sha256.finish())),
             ..Object::default()
         }
-    }
-}
-
-impl Write for Digests {
-    fn write(&mut self, piece: &[u8]) -> io::Result<usize> {
-        self.update(piece);
-        Ok(piece.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
     }
 }
 

@@ -23,13 +23,24 @@ pub(crate) enum Entry {
     Deleted(Value),
 }
 
-/// The account and the usual region of the state that a sandbox started from.
+/// Where the state that a sandbox started from was applied.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Origin {
     /// The account's id.
     pub account: Option<String>,
     /// The region of most resources.
     pub region: Option<String>,
+    /// Who had signed in, if a data source told.
+    pub caller: Option<Caller>,
+}
+
+/// STS's answer to `GetCallerIdentity`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[expect(missing_docs, reason = "they are STS's")]
+pub struct Caller {
+    pub account: String,
+    pub arn: String,
+    pub user_id: String,
 }
 
 #[derive(Default)]

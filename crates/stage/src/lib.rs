@@ -21,6 +21,7 @@ mod stage;
 
 pub use home::{Home, Start};
 pub use listing::Selection;
+pub use modules::folders as module_folders;
 pub use plans::Plans;
 pub use root::Root;
 pub use stage::{Project, Stage};

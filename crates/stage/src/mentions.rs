@@ -16,8 +16,10 @@ const LOOK_BACK: usize = 80;
 /// The folder at which a path starts.
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Start {
-    /// That of the file: a module's source, or `${path.module}/../src`.
+    /// That of the file: `${path.module}/../src`.
     Module,
+    /// That of the file if a `source` names a module, and else the root module, as for an object's file.
+    Source,
     /// The root module, where the CLI works: `file("../key.pub")`.
     Root,
     /// Where the CLI was started: `${path.cwd}/src`.
@@ -26,8 +28,10 @@ enum Start {
 
 /// The paths that `words` name, and the files of the root module and of the modules that it leads to.
 pub fn of_project(root: &Path, shell: &Path, words: &[String]) -> BTreeSet<PathBuf> {
+    let is_module = |folder: &Path| files::of_module(folder).is_ok_and(|files| !files.is_empty());
     let resolve = |module: &Path, (start, path): (Start, &str)| match start {
-        Start::Module => module.join(path),
+        Start::Source if !is_module(&module.join(path)) && root.join(path).exists() => root.join(path),
+        Start::Module | Start::Source => module.join(path),
         Start::Root => root.join(path),
         Start::Shell => shell.join(path),
     };
@@ -98,7 +102,7 @@ fn path_at<'a>(before: &str, rest: &'a str) -> Option<(Start, &'a str, usize)> {
 fn named_start(before: &str) -> Option<Start> {
     let key = before.strip_suffix('"').map(|key| key.trim_end_matches([' ', '\t', '=', ':', '"']));
     if key.and_then(|key| key.strip_suffix("source")).is_some_and(|start| !start.ends_with('_')) {
-        return Some(Start::Module);
+        return Some(Start::Source);
     }
     let starts = [("path.module", Start::Module), ("path.root", Start::Root), ("path.cwd", Start::Shell)];
     let found = starts.into_iter().filter_map(|(word, start)| Some((before.rfind(word)?, start)));
@@ -107,15 +111,15 @@ fn named_start(before: &str) -> Option<Start> {
 
 #[cfg(test)]
 mod tests {
-    use super::Start::{Module, Root, Shell};
+    use super::Start::{Module, Root, Shell, Source};
     use super::*;
 
     #[test]
     fn paths_are_found_with_where_they_start() {
         for (line, expected) in [
-            (r#"source = "../../modules/my net""#, &[(Module, "../../modules/my net")][..]),
-            (r#"module "m" { source = "../.." }"#, &[(Module, "../..")]),
-            (r#""source": "./net","#, &[(Module, "./net")]),
+            (r#"source = "../../modules/my net""#, &[(Source, "../../modules/my net")][..]),
+            (r#"module "m" { source = "../.." }"#, &[(Source, "../..")]),
+            (r#""source": "./net","#, &[(Source, "./net")]),
             (r#"source_dir = "../src""#, &[(Root, "../src")]),
             (r#"a = file("${path.module}/../a.json")"#, &[(Module, "../a.json")]),
             (r#"a = fileset(path.module, "../rules/*.json")"#, &[(Module, "../rules")]),

@@ -65,7 +65,10 @@ fn described(given: &Attribute) -> String {
     let what = match (&*given.name, &parts[..]) {
         (ID, [only]) if given.is_arn() && !only.contains("arn") => ", which is its ARN".into(),
         (ID, [only]) => format!(", which is its {only}"),
-        (ID, _) => format!(", which is its {} joined by `|`", parts.join(" and ")),
+        (ID, _) => {
+            let separator = if given.meaning.role == Role::Joined { '|' } else { '/' };
+            format!(", which is its {} joined by `{separator}`", parts.join(" and "))
+        }
         (name, _) if given.is_arn() && !name.contains("arn") => ", which is an ARN".into(),
         (name, _) if given.is_url() && !name.contains("url") => ", which is a URL".into(),
         _ => String::new(),

@@ -69,7 +69,7 @@ impl ReferenceChecker<'_> {
         if form.is_empty() || form.starts_with(['$', '*']) || form.contains("${") || form.contains("{{") {
             return None;
         }
-        let is_written = text.attributes().next().is_none();
+        let is_written = !text.refers_to_resource();
         let verdict = |target: &Target| {
             let wanted = self.types.target(target);
             match target.referable() {
@@ -193,7 +193,7 @@ impl ReferenceChecker<'_> {
             _ if DESCRIBING_WORDS.contains(&last_word(&given.meaning.property).as_str()) && !patterns.is_empty() => {
                 Fit::Wrong
             }
-            Role::Refers(_) | Role::Other => Fit::Maybe,
+            Role::Refers(_) | Role::Setting | Role::Other => Fit::Maybe,
         }
     }
 

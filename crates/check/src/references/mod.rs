@@ -69,13 +69,14 @@ struct Site<'a> {
 
 impl References {
     pub fn examine(&mut self, walk: &Walk, root: &Node, arguments: &[Id], block: &Key, presence: Presence) {
-        let guard = if presence == Presence::Sure { Guard::None } else { Guard::Input };
-        let (path, attribute) = Default::default();
-        self.visit(
-            walk,
-            arguments,
-            &Site { node: Some(root), path, attribute, key: block, siblings: (&[], None), depth: 0, guard },
-        );
+        self.visit(walk, arguments, &Site { node: Some(root), ..Site::start(block, presence) });
+    }
+
+    /// Examines one argument of a type that has no registry schema, as if it stood at `path`.
+    pub fn examine_argument(&mut self, walk: &Walk, argument: &Member, name: &str, path: String, presence: Presence) {
+        if let Some(key) = &argument.key {
+            self.visit(walk, &argument.value, &Site { path, attribute: name.into(), ..Site::start(key, presence) });
+        }
     }
 
     /// Notes the names that a block gives its resource, which another may share on purpose.
@@ -157,7 +158,7 @@ impl References {
                 && row.applies_to(walk.properties)
         };
         let is_due = |it: &&&Expectation| {
-            text.attributes().next().is_some()
+            text.refers_to_resource()
                 && wildcard::any_matches(&it.paths, &site.path)
                 && it.beside.iter().all(|(name, patterns)| site.sibling_fits(walk, name, patterns))
         };
@@ -183,6 +184,12 @@ impl References {
 }
 
 impl<'a> Site<'a> {
+    fn start(key: &'a Key, presence: Presence) -> Self {
+        let guard = if presence == Presence::Sure { Guard::None } else { Guard::Input };
+        let (path, attribute) = Default::default();
+        Self { node: None, path, attribute, key, siblings: (&[], None), depth: 0, guard }
+    }
+
     fn inside(&self, node: Option<&'a Node>, property: &str, attribute: &str) -> Self {
         let (slash, dot) = if self.path.is_empty() { ("", "") } else { ("/", ".") };
         let (path, attribute) =

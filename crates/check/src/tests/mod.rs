@@ -1,5 +1,6 @@
 mod breaches;
 mod conditions;
+mod declared;
 mod keys;
 mod limits;
 mod references;

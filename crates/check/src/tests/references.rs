@@ -17,7 +17,7 @@ fn failure(text: &str, words: &str) -> Option<String> {
 }
 
 #[track_caller]
-fn check(text: &str, words: &str) {
+pub(super) fn check(text: &str, words: &str) {
     assert_eq!(failure(text, words), None);
 }
 

@@ -15,7 +15,7 @@ use engine::identifier::ID;
 use self::variables::concealed;
 use crate::Report;
 use crate::attributes::{Resource, Types};
-use crate::judge::{Judge, Presence, Subject};
+use crate::judge::{DeclaredBlock, Judge, Presence, Subject};
 use crate::module::Module;
 use crate::scope::Scope;
 use crate::shapes::{self, Member, Shape, Shapes, Value};
@@ -96,7 +96,7 @@ impl<'a> Tracer<'a> {
                     let value = instance.argument(block, "value")?.unwrap_or_else(shapes::unknown);
                     outputs.push(Member::computed(Some(name.as_str().into()), concealed(block, value)));
                 }
-                _ => instance.block(block, &Scope::default())?,
+                _ => instance.block(block, &Scope::default(), None)?,
             }
         }
         Ok(self.shapes.make(Shape::Object(outputs)))
@@ -141,7 +141,7 @@ impl Instance<'_> {
     }
 
     /// Traces a block that is no module's call, and judges it if it is ours.
-    fn block(&self, block: &Block, outer: &Scope) -> Result<()> {
+    fn block(&self, block: &Block, outer: &Scope, around: Option<&DeclaredBlock>) -> Result<()> {
         let Tracer { types, provider, shapes, judge, resources, .. } = self.tracer;
         let resource = match (&*block.kind.name, &block.labels[..]) {
             (mode @ ("resource" | "data"), [kind, name]) => self.ours(mode, kind, name)?,
@@ -152,8 +152,14 @@ impl Instance<'_> {
         resources.update(|count| count + usize::from(resource.is_some() || is_provider));
         let rounds = |it: &Value| if resource.is_some() { self.rounds(it) } else { vec![self.any_round(it)] };
         for (scope, presence) in self.instances(block, outer, rounds)? {
-            let arguments = self.body(block, &scope)?;
-            if let Some(resource) = &resource {
+            let declared = match resource.as_ref().filter(|it| it.of.declared.is_some()) {
+                Some(resource) => Some(DeclaredBlock { resource, prefix: String::new(), presence }),
+                None => around.map(|around| around.inner(block, presence)),
+            };
+            let arguments = self.body(block, &scope, declared.as_ref())?;
+            if let Some(declared) = &declared {
+                judge.borrow_mut().declared(shapes, types, declared, block, &arguments);
+            } else if let Some(resource) = &resource {
                 judge.borrow_mut().resource(
                     shapes,
                     types,
@@ -172,9 +178,9 @@ impl Instance<'_> {
     }
 
     /// Traces a block's inner blocks, and returns its arguments.
-    fn body(&self, block: &Block, scope: &Scope) -> Result<Vec<Member>> {
+    fn body(&self, block: &Block, scope: &Scope, declared: Option<&DeclaredBlock>) -> Result<Vec<Member>> {
         for inner in &block.blocks {
-            self.block(inner, scope)?;
+            self.block(inner, scope, declared)?;
         }
         let arguments = block.arguments.iter().filter(|(key, _)| &*key.name != "for_each");
         arguments.map(|(key, value)| Ok(Member::written(key, self.value(value, scope)?))).collect()
@@ -235,7 +241,7 @@ impl Instance<'_> {
     fn call(&self, name: &str, block: &Block) -> Result<Value> {
         let instance = self.instances(block, &Scope::default(), |it| vec![self.any_round(it)])?.pop();
         let (scope, presence) = instance.unwrap_or((Scope::default(), Presence::Absent));
-        let inputs = self.body(block, &scope)?.into_iter().filter_map(|it| Some((it.name?, it.value))).collect();
+        let inputs = self.body(block, &scope, None)?.into_iter().filter_map(|it| Some((it.name?, it.value))).collect();
         let source = match block.argument("source") {
             Some(Expr::Text(source)) => source.replace('\\', "/"),
             _ => String::new(),

@@ -23,7 +23,7 @@ pub(super) fn answer(service: &Service, call: &Call) -> Option<Result<String, Ap
 pub(super) fn error(service: &str, error: &ApiError) -> String {
     let fields = elements(&[("Type", "Sender"), ("Code", &error.code), ("Message", &error.message)]);
     match service {
-        "s3" => format!("<Error>{fields}</Error>"),
+        "s3" | "s3express" => format!("<Error>{fields}</Error>"),
         "ec2" => format!("<Response><Errors><Error>{fields}</Error></Errors></Response>"),
         _ => format!("<ErrorResponse><Error>{fields}</Error></ErrorResponse>"),
     }
@@ -32,7 +32,8 @@ pub(super) fn error(service: &str, error: &ApiError) -> String {
 fn caller(service: &Service, call: &Call) -> String {
     let account = &service.settings.account;
     let arn = format!("arn:{}:iam::{account}:user/sandbox", partition(&call.region));
-    elements(&[("Arn", &arn), ("UserId", "AIDASANDBOX"), ("Account", account)])
+    let (arn, user_id) = service.real_caller().map_or((&*arn, "AIDASANDBOX"), |real| (&real.arn, &real.user_id));
+    elements(&[("Arn", arn), ("UserId", user_id), ("Account", account)])
 }
 
 /// The access key names the role, so that a log shows who made each later call.

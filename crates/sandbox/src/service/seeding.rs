@@ -10,7 +10,7 @@ use super::{Context, Service, collection};
 use crate::relations::UNPLACED;
 use crate::store::{Entry, each};
 use crate::validate::Validator;
-use crate::{ApiError, Origin, Schema};
+use crate::{ApiError, Caller, Origin, Schema};
 
 /// Whether the user has said in which region a given resource is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,6 +36,11 @@ impl Service {
     /// The account and region that the resources were copied from.
     pub fn origin(&mut self) -> &mut Origin {
         &mut self.store.origin
+    }
+
+    /// Who had signed in to the real account, unless the sandbox now plays another.
+    pub(crate) fn real_caller(&self) -> Option<&Caller> {
+        self.store.origin.caller.as_ref().filter(|caller| caller.account == self.settings.account)
     }
 
     /// Stores a resource just as state describes it, unless a configuration already manages one with its identifier.

@@ -153,6 +153,12 @@ fn listable<'a>(entries: &[Entry<'a>], given: &str) -> anyhow::Result<&'a TypeNa
     let is_it =
         |entry: &&Entry<'_>| [entry.name, entry.type_name.as_str()].iter().any(|name| name.eq_ignore_ascii_case(given));
     let Some(entry) = entries.iter().find(is_it) else {
+        if let Some(about) = standalone::resources().find(|about| about.name.eq_ignore_ascii_case(given)) {
+            bail!("Cloud Control cannot list {0}; write its import block by hand, as `explain {0}` shows", about.name);
+        }
+        if let Some(about) = standalone::data_sources().find(|about| about.name.eq_ignore_ascii_case(given)) {
+            bail!("{} is only a data source, so it has nothing to import", about.name);
+        }
         let names = entries.iter().flat_map(|entry| [entry.name, entry.type_name.as_str()]);
         bail!("no type is called {given:?}.{} See `schemas list`", cfn_model::did_you_mean(given, names));
     };

@@ -9,8 +9,8 @@ use anyhow::{Context, ensure};
 use catalog::project;
 use cfn_model::Catalog;
 use docgen::{Role, Subject};
-use iam_policy::plan::{service_role, uses};
-use iam_policy::{Needs, Use, policy};
+use iam_policy::plan::{add_direct, service_role, uses};
+use iam_policy::{Direct, Needs, Use, policy};
 use plan_file::Plan;
 use serde_json::Value;
 
@@ -61,6 +61,10 @@ impl Args {
             self.add_plan(&catalog, &plan_input::read(path)?, &mut needs)?;
         }
         for name in &self.types {
+            if let Some(direct) = Direct::named(name) {
+                Use::ALL.into_iter().for_each(|usage| needs.add_direct(direct, usage, &Value::Null, self.read_only));
+                continue;
+            }
             let Subject { model, role, view } = Subject::find(&catalog, name)?;
             let uses: &[Use] = match role {
                 Role::Resource => &Use::ALL,
@@ -92,6 +96,10 @@ impl Args {
         let mut resources = plan.resources();
         resources.sort_by_key(|resource| &resource.kind);
         for alike in resources.chunk_by(|one, other| one.kind == other.kind) {
+            if let Some(direct) = Direct::named(&alike[0].kind) {
+                alike.iter().try_for_each(|resource| add_direct(needs, direct, resource, self.read_only))?;
+                continue;
+            }
             let Subject { model, view, .. } =
                 Subject::find(catalog, &alike[0].kind).context(alike[0].address.clone())?;
             for resource in alike {
@@ -114,12 +122,18 @@ impl Args {
         }
         if !needs.withheld.is_empty() {
             let names = list(&needs.withheld);
-            warn(&format!("Left out, because they can write, though a read or list handler declares them: {names}."));
+            warn(&format!("Left out, because they can write, though a read or a listing may need them: {names}."));
         }
         if !self.service_role && !needs.roles().is_empty() {
             remark(
                 "note:",
                 &format!("Handlers run as {}. --service-role prints their policy.", needs.roles().join(" and ")),
+            );
+        }
+        if !self.service_role && needs.direct.iter().any(|action| action.as_str().starts_with("s3:")) {
+            remark(
+                "note:",
+                "The statement DirectS3 reaches the objects of every bucket. Narrow its Resource to yours.",
             );
         }
         if policy_count > 1 {

@@ -1,6 +1,7 @@
 //! The `uninstall` command.
 
 use std::io::{self, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Context;
@@ -34,6 +35,7 @@ impl Args {
         for project in projects {
             if let Some(Uninstalled { warnings }) = project.uninstall()? {
                 warnings.iter().for_each(|warning| progress::warn(warning));
+                warn_of_our_own_types(&project.root);
                 undone.push(project);
             }
         }
@@ -46,5 +48,24 @@ impl Args {
         };
         writeln!(io::stdout(), "{message}")?;
         Ok(ExitCode::SUCCESS)
+    }
+}
+
+/// The next plan would only say that the provider does not support them.
+fn warn_of_our_own_types(root: &Path) {
+    let data = root.join(std::env::var_os("TF_DATA_DIR").unwrap_or(".terraform".into()));
+    let folders = stage::module_folders(&data).into_iter().map(|folder| root.join(folder)).chain([root.into()]);
+    let paths = folders.flat_map(|folder| files::of_module(&folder).unwrap_or_default());
+    let texts: Vec<_> = paths.filter_map(|path| files::read(&path).ok().flatten()).collect();
+    let is_used = |name: &&str| texts.iter().any(|text| text.contains(&format!("\"{name}\"")));
+    let names = standalone::resources().chain(standalone::data_sources()).map(|about| about.name);
+    let used: Vec<_> = names.filter(is_used).collect();
+    if !used.is_empty() {
+        progress::warn(&format!(
+            "{} uses {}, which hashicorp/awscc lacks. Take them out of state with `state rm`, which deletes nothing. \
+             Then use their namesakes in hashicorp/aws, and import each object.",
+            root.display(),
+            used.join(", ")
+        ));
     }
 }

@@ -47,7 +47,8 @@ fn a_new_project_gets_the_version_that_is_named_and_uninstall_leaves_no_trace() 
     tf.ok(&["init"]).says("hashicorp/awscc v0.7.0");
     assert_eq!(tf.read_file(LOCK).matches("provider \"").count(), 1);
 
-    tf.tool(&["uninstall"]).ok();
+    tf.write_file("queue/code.tf", r#"resource "awscc_s3_object" "this" {}"#);
+    tf.tool(&["uninstall"]).ok().says("uses awscc_s3_object, which hashicorp/awscc lacks");
     assert_eq!(names(tf.directory()), [".terraform", "main.tf", "queue"]);
     assert_eq!(names(&tf.directory().join(".terraform")), ["modules"]);
     tf.tool(&["uninstall"]).ok().says("Nothing to undo");

@@ -22,6 +22,7 @@ mod reference_facts;
 mod resources;
 mod sandbox_command;
 mod schemas;
+mod standalone_commands;
 #[cfg(unix)]
 mod terragrunt;
 mod views;

@@ -16,9 +16,9 @@ resource "awscc_logs_log_group" "this" {
 }
 "#;
 
-const SETTLED: [&str; 2] = ["plan", "-detailed-exitcode"];
+pub(super) const SETTLED: [&str; 2] = ["plan", "-detailed-exitcode"];
 
-fn with(workspace: &Workspace, options: &[&str], arguments: &[&str]) -> Outcome {
+pub(super) fn with(workspace: &Workspace, options: &[&str], arguments: &[&str]) -> Outcome {
     workspace.tool(&[&["sandbox"], options, &["--", workspace.cli.name()], arguments, &["-no-color"]].concat())
 }
 
@@ -116,6 +116,8 @@ fn a_bad_file_is_named_and_changes_nothing() {
         ("--resources", &format!(r#"[{queue}, {{"type": "a"}}]"#), "entry 2: it has the key \"type\""),
         ("--resources", r#"[{"Type": "awscc_sqs_queue", "Properties": {}}]"#, "CloudFormation's name"),
         ("--resources", r#"[{"Type": "AWS::SQS::Queue", "Properties": {"Tags": "hunter2"}}]"#, "Tags does not fit"),
+        ("--resources", r#"[{"Type": "AWS::S3::Object", "Properties": {"Content": "hunter2"}}]"#, "needs a Bucket"),
+        ("--resources", r#"[{"Type": "AWS::S3::Object", "Properties": {"Body": "hunter2"}}]"#, "only Bucket, Key"),
     ] {
         workspace.write_file("../bad.json", text);
         workspace.tool(&["sandbox", "--reset", option, "../bad.json"]).exits(1).says(cause).never_says("hunter2");

@@ -1,5 +1,6 @@
 //! What a sandbox starts with: copies of real state, and resources that others own.
 
+mod objects;
 mod resources;
 mod state;
 

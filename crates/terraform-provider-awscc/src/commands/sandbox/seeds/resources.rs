@@ -37,12 +37,16 @@ fn give_one(entry: &RawValue, region: &str, service: &mut Service) -> anyhow::Re
     };
     let type_name = entry.get("Type").and_then(Value::as_str).with_context(|| format!("it has no Type. {FORM}"))?;
     ensure!(
-        service.schema(type_name).is_ok(),
+        type_name == sandbox::OBJECT || service.schema(type_name).is_ok(),
         "there is no type {type_name:?}. Use CloudFormation's name, in its letter case, as `explain` shows it"
     );
     let region = entry.get("Region").map_or(Some(region), Value::as_str).filter(|it| provider::is_region_name(it));
     let region = region.context("its Region is not a region's name, such as \"eu-west-1\"")?;
+    let context = Context { region, now: sandbox::now() };
+    if type_name == sandbox::OBJECT {
+        return super::objects::give(&properties, context, service);
+    }
     let certainty = if entry.contains_key("Region") { Region::Stated } else { Region::Guessed };
-    let given = service.give(Context { region, now: sandbox::now() }, certainty, type_name, properties);
+    let given = service.give(context, certainty, type_name, properties);
     given.map_err(|error| anyhow!("{type_name}: {}", error.message))
 }
