@@ -32,6 +32,9 @@ pub struct Origin {
     pub region: Option<String>,
     /// Who had signed in, if a data source told.
     pub caller: Option<Caller>,
+    /// The zones that data sources have listed: by region, the id of each name.
+    #[serde(default)]
+    pub zones: BTreeMap<String, BTreeMap<String, String>>,
 }
 
 /// STS's answer to `GetCallerIdentity`.

@@ -13,7 +13,7 @@ pub(super) fn answer(service: &Service, call: &Call) -> Option<Result<String, Ap
         "AssumeRole" | "AssumeRoleWithWebIdentity" | "AssumeRoleWithSAML" => assume_role(service, call),
         "DescribeType" => describe_type(service, call),
         "ListTypes" => Ok(list_types(service, call)),
-        "DescribeAvailabilityZones" => return Some(super::zones::describe(call)),
+        "DescribeAvailabilityZones" => return Some(super::zones::describe(service, call)),
         _ => return None,
     };
     Some(result.map(|result| format!("<{name}Response><{name}Result>{result}</{name}Result></{name}Response>")))

@@ -1,11 +1,13 @@
-//! EC2's DescribeAvailabilityZones. There are no Local Zones, and every zone is available.
+//! EC2's DescribeAvailabilityZones. Every zone is available, and only copied state brings Local Zones.
+
+use std::collections::BTreeMap;
 
 use cfn_model::wildcard;
 use plausible::short_name;
 
 use super::Call;
 use super::query::elements;
-use crate::ApiError;
+use crate::{ApiError, Service};
 
 /// Each filter, and the element of a zone that it looks at.
 const FILTERS: [(&str, &str); 12] = [
@@ -23,22 +25,25 @@ const FILTERS: [(&str, &str); 12] = [
     ("zone-type", "zoneType"),
 ];
 
-pub(super) fn describe(call: &Call) -> Result<String, ApiError> {
+pub(super) fn describe(service: &Service, call: &Call) -> Result<String, ApiError> {
     let (region, demands) = (call.region.as_str(), demands(call)?);
     let mut items = String::new();
-    for (number, letter) in (1..).zip(letters(region).chars()) {
-        // The sandbox's subnets pair names and ids in the same way.
-        let (name, id) = (format!("{region}{letter}"), format!("{}-az{number}", short_name(region)));
-        let group = format!("{region}-zg-1");
+    for (name, id) in service.real_zones(region).cloned().unwrap_or_else(|| made_up(region)) {
+        // A Local Zone such as `us-west-2-lax-1a` is in the group `us-west-2-lax-1`.
+        let stem = name.trim_end_matches(char::is_alphabetic);
+        let (kind, group, opt_in) = match stem == region {
+            true => ("availability-zone", format!("{region}-zg-1"), "opt-in-not-required"),
+            false => ("local-zone", stem.to_owned(), "opted-in"),
+        };
         let zone = [
             ("zoneName", name.as_str()),
             ("zoneId", &id),
             ("zoneState", "available"),
-            ("zoneType", "availability-zone"),
+            ("zoneType", kind),
             ("regionName", region),
             ("groupName", &group),
-            ("networkBorderGroup", region),
-            ("optInStatus", "opt-in-not-required"),
+            ("networkBorderGroup", stem),
+            ("optInStatus", opt_in),
         ];
         if demands.iter().all(|demand| zone.iter().any(|(element, text)| demand.is_met_by(element, text))) {
             items += &format!("<item>{}</item>", elements(&zone));
@@ -46,6 +51,12 @@ pub(super) fn describe(call: &Call) -> Result<String, ApiError> {
     }
     let name = "DescribeAvailabilityZonesResponse";
     Ok(format!("<{name}><availabilityZoneInfo>{items}</availabilityZoneInfo></{name}>"))
+}
+
+/// Each zone's id, by its name. The sandbox's subnets pair them in the same way.
+fn made_up(region: &str) -> BTreeMap<String, String> {
+    let zone = |(number, letter)| (format!("{region}{letter}"), format!("{}-az{number}", short_name(region)));
+    (1..).zip(letters(region).chars()).map(zone).collect()
 }
 
 /// As many zones as a new account has, so that an index past the last one fails here too.

@@ -1,6 +1,6 @@
 //! Resources that come from outside, and not through a create.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
 use rules::{Source, digest};
@@ -41,6 +41,11 @@ impl Service {
     /// Who had signed in to the real account, unless the sandbox now plays another.
     pub(crate) fn real_caller(&self) -> Option<&Caller> {
         self.store.origin.caller.as_ref().filter(|caller| caller.account == self.settings.account)
+    }
+
+    /// The id of each zone that the real account was seen to have in a region.
+    pub(crate) fn real_zones(&self, region: &str) -> Option<&BTreeMap<String, String>> {
+        self.store.origin.zones.get(region).filter(|zones| !zones.is_empty())
     }
 
     /// Stores a resource just as state describes it, unless a configuration already manages one with its identifier.

@@ -63,6 +63,8 @@ fn the_types_are_known_by_name() {
     let all = direct(&workspace.tool(&["iam-policy", "--type", "s3_object"]).ok().says("Narrow").json());
     assert!(all.contains("s3:BypassGovernanceRetention") && all.contains("s3express:CreateSession"), "{all}");
     workspace.tool(&["iam-policy", "--type", "data.awscc_caller_identity"]).exits(1).says("nothing to allow");
+    let zones = workspace.tool(&["iam-policy", "--type", "awscc_availability_zones,awscc_region"]).ok().json();
+    assert_eq!(direct(&zones), "ec2:DescribeAvailabilityZones");
     workspace.tool(&["discover", "--type", "awscc_s3_object"]).exits(1).says("import block by hand");
     workspace.tool(&["discover", "--type", "awscc_caller_identity"]).exits(1).says("only a data source");
     assert!(workspace.server.log().is_empty());

@@ -49,6 +49,24 @@ fn a_change_is_rehearsed_on_a_copy_of_real_state() {
 }
 
 #[test]
+fn the_caller_and_the_zones_are_those_of_the_state() {
+    let mut workspace = crate::workspace();
+    workspace.provider_block = "region = \"ap-northeast-1\"".into();
+    workspace.apply(
+        r#"data "awscc_caller_identity" "this" {}
+        data "awscc_availability_zones" "this" {}
+        output "caller" { value = data.awscc_caller_identity.this.arn }
+        output "zones" { value = data.awscc_availability_zones.this }"#,
+    );
+    let real = workspace.state().to_string().replace("123456789012:user/sandbox", "123456789012:user/deploy");
+    let real = real.replace("123456789012", "210987654321").replace("1c\"", "1d\"").replace("1b\"", "1c\"");
+    workspace.write_file("../copy.json", real.replace("az1", "az4"));
+    with(&workspace, &["--from", "../copy.json"], &SETTLED).ok().never_says("could not");
+    let applied = inside(&workspace, &["apply", "-auto-approve"]).ok();
+    applied.says("210987654321:user/deploy").says("ap-northeast-1d").says("az4");
+}
+
+#[test]
 fn an_older_state_is_found_in_the_providers_region_less_what_cannot_be_brought() {
     let mut workspace = crate::workspace();
     workspace.provider_block = "region = \"eu-west-1\"".into();

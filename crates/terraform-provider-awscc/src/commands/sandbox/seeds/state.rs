@@ -156,6 +156,12 @@ impl Importer<'_> {
                 self.callers.push(Caller { account: text("account_id"), arn: text("arn"), user_id: text("user_id") });
             }
             "awscc_region" => count(&mut self.regions, Some(text("region"))),
+            "awscc_availability_zones" => {
+                let list = |name: &str| {
+                    attributes[name].as_array().into_iter().flatten().filter_map(|it| it.as_str().map(str::to_owned))
+                };
+                self.service.origin().zones.entry(text("id")).or_default().extend(list("names").zip(list("zone_ids")));
+            }
             _ => {}
         }
     }
