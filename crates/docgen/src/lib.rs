@@ -18,6 +18,7 @@ mod topic;
 mod values;
 mod wording;
 
+pub use example::written as written_example;
 pub use outline::Entry;
 pub use page::Page;
 pub use search::{Match, hint, search};

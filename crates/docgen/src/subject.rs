@@ -161,6 +161,6 @@ impl Subject {
 
     /// The least configuration that is valid. There is none if no value can be found that fits the schema.
     pub fn example(&self, catalog: &Catalog) -> Option<String> {
-        example::of(self, catalog.document(&self.model.type_name)?)
+        example::of(self, catalog)
     }
 }

@@ -10,7 +10,7 @@ use crate::{Form, Generator, Place, Purpose};
 
 impl Generator<'_> {
     /// ARNs in the type's own service that end in `id`, in each usual spelling of the resource's kind.
-    pub(crate) fn arns(&self, place: Place, id: &str) -> Vec<String> {
+    pub fn arns(&self, place: Place, id: &str) -> Vec<String> {
         let thing = self.thing();
         let kind = match self.purpose {
             Purpose::Example => Some(place.arn_stem().unwrap_or(place.name)),

@@ -29,7 +29,7 @@ fn values(purpose: Purpose, place: Place) -> impl Iterator<Item = &'static str> 
 }
 
 /// Whether the words that end a name are this ending, or its plural.
-pub(crate) fn is_ending(own: &str, ending: &str) -> bool {
+fn is_ending(own: &str, ending: &str) -> bool {
     own == ending || own.strip_suffix('s') == Some(ending)
 }
 

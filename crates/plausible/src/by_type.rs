@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use serde_json::Value;
+use cfn_model::TypeName;
+use serde_json::{Value, json};
 
 use crate::{Generator, Place, Resource};
 
@@ -61,6 +62,24 @@ pub fn assignments_of(document: &Value) -> &'static [Assignment] {
 }
 
 impl Generator<'_> {
+    /// What another type's service would assign to a property, such as the ARN of a load balancer called `example`.
+    pub fn assigned_to(&mut self, type_name: &TypeName, property: &str) -> Option<String> {
+        let mut properties = json!({});
+        for assignment in assignments_of(&json!({ "typeName": type_name.as_str() })) {
+            let ([name], resource) = (&assignment.path[..], Resource { properties: &properties, ..Resource::UNKNOWN })
+            else {
+                continue;
+            };
+            if properties.get(name).is_none()
+                && self.applies(assignment, &resource)
+                && let Some(text) = self.expand(assignment.template, Place::default(), &resource)
+            {
+                properties[name] = text.into();
+            }
+        }
+        properties[property].as_str().map(str::to_owned)
+    }
+
     /// Whether an assignment gives this resource a value.
     pub fn applies(&mut self, assignment: &Assignment, resource: &Resource) -> bool {
         !assignment.template.is_empty()
@@ -84,7 +103,7 @@ impl Condition {
 
 #[cfg(test)]
 mod tests {
-    use cfn_model::{Catalog, TypeName};
+    use cfn_model::Catalog;
 
     use super::*;
 

@@ -1,12 +1,10 @@
 //! Objects and lists of which the schema says too little.
 
+use cfn_model::wildcard::any_matches;
+use cfn_model::{Policy, PolicyKind, Presence};
 use serde_json::{Value, json};
 
 use crate::{Generator, Place, Purpose, by_name, random};
-
-/// The parents of policies that name no principal.
-const IDENTITY_POLICIES: [&str; 6] =
-    ["managedpolicy", "rolepolicy", "userpolicy", "grouppolicy", "policies", "policypolicy"];
 
 impl Generator<'_> {
     /// The whole objects and lists that the table has for a place.
@@ -17,7 +15,7 @@ impl Generator<'_> {
     /// An object whose members the schema does not declare.
     pub fn object(&mut self, place: Place) -> Value {
         if self.purpose == Purpose::Example {
-            return self.example_policy(place).unwrap_or_else(|| json!({ "example": "value" }));
+            return json!({ "example": "value" });
         }
         let word = random::word(self.rng, 6);
         if !place.name.contains("Policy") {
@@ -28,22 +26,36 @@ impl Generator<'_> {
         policy(json!({ "Effect": "Allow", "Principal": principal, "Action": ["s3:GetObject"], "Resource": objects }))
     }
 
-    /// An IAM policy to show, if the name says that one belongs here.
-    pub fn example_policy(&self, place: Place) -> Option<Value> {
-        let endings = place.endings();
-        let ends_in = |ending: &str| endings.iter().any(|own| by_name::is_ending(own, ending));
-        if !["policy", "policydocument", "policytext"].into_iter().any(ends_in) {
-            return None;
+    /// An IAM policy to show, in a property's dialect.
+    pub fn example_policy(&self, dialect: &Policy) -> Value {
+        let mut statement = json!({ "Effect": "Allow" });
+        let (action, resource) = match dialect.kind {
+            PolicyKind::Trust => {
+                statement["Principal"] = json!({ "Service": "lambda.amazonaws.com" });
+                ("sts:AssumeRole".into(), "*")
+            }
+            PolicyKind::Identity | PolicyKind::Organization => ("s3:GetObject".into(), "arn:aws:s3:::example-bucket/*"),
+            PolicyKind::Resource => {
+                statement["Principal"] = json!({ "AWS": format!("arn:aws:iam::{}:root", self.account) });
+                (self.example_action(dialect), "*")
+            }
+        };
+        statement["Action"] = action.into();
+        if dialect.resource() != Presence::Forbidden {
+            statement["Resource"] = resource.into();
         }
-        let name = endings.first()?;
-        Some(policy(if name.contains("assumerole") {
-            json!({ "Effect": "Allow", "Principal": { "Service": "lambda.amazonaws.com" }, "Action": "sts:AssumeRole" })
-        } else if IDENTITY_POLICIES.iter().any(|start| name.starts_with(start)) {
-            json!({ "Effect": "Allow", "Action": "s3:GetObject", "Resource": "arn:aws:s3:::example-bucket/*" })
-        } else {
-            let root = format!("arn:aws:iam::{}:root", self.account);
-            json!({ "Effect": "Allow", "Principal": { "AWS": root }, "Action": "service:Action", "Resource": "*" })
-        }))
+        if dialect.one_statement { statement } else { policy(statement) }
+    }
+
+    /// One of the service's actions that only reads, unless the policy has to keep more.
+    fn example_action(&self, dialect: &Policy) -> String {
+        let prefix = format!("{}:", self.service());
+        let of_handler = self.document["handlers"]["read"]["permissions"].as_array().into_iter().flatten();
+        let own = of_handler.filter_map(Value::as_str).filter(|action| action.starts_with(&prefix));
+        let is_taken = |action: &&str| dialect.actions.is_empty() || any_matches(&dialect.actions, action);
+        let reading = own.filter(is_taken).find(|action| action.contains(":Get") || action.contains(":Describe"));
+        let action = reading.filter(|_| dialect.keeps.is_none()).or(dialect.actions.first().map(String::as_str));
+        action.map_or_else(|| format!("{prefix}*"), str::to_owned)
     }
 }
 

@@ -5,13 +5,14 @@ use std::ops::Range;
 use cfn_model::Arn;
 
 /// Exchanges each random word of a text for the first ordinary one with which `accept` takes the whole.
-pub fn reword(pattern: Option<&str>, mut text: String, mut accept: impl FnMut(&str) -> bool) {
+pub fn reword(pattern: Option<&str>, mut text: String, mut accept: impl FnMut(&str) -> bool) -> String {
     for word in random_words(pattern.unwrap_or_default(), &text).into_iter().rev() {
         let with = |other: String| format!("{}{other}{}", &text[..word.start], &text[word.end..]);
         if let Some(better) = ordinary_words(word.len()).map(with).find(|whole| accept(whole)) {
             text = better;
         }
     }
+    text
 }
 
 /// The runs of letters and digits that the pattern does not spell out. In an ARN, only those of the resource.

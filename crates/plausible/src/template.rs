@@ -49,6 +49,10 @@ impl Generator<'_> {
             let (choices, literal) = piece.split_once('}')?;
             expanded += &match choices {
                 "next" => (resource.last_revision)(&expanded).saturating_add(1).to_string(),
+                // In an example, whatever the user would have chosen is called so.
+                _ if self.purpose == Purpose::Example => {
+                    self.first_of(choices, place, resource).unwrap_or_else(|| "example".into())
+                }
                 _ => self.first_of(choices, place, resource)?,
             };
             expanded += literal;

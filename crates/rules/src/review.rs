@@ -57,6 +57,8 @@ pub enum Severity {
 pub struct Finding {
     /// Stable. An override can silence it.
     pub name: &'static str,
+    /// The rule that is broken.
+    pub rule: &'static Rule,
     /// How sure it is.
     pub severity: Severity,
     /// Where it is.
@@ -128,7 +130,7 @@ struct Failure<'a> {
 impl<'a> Reviewer<'a> {
     fn findings(&self, rule: &'static Rule, subject: &Rc<Spot<'a>>) -> Vec<Finding> {
         match &rule.demand {
-            Demand::Follows(document) => self.faults(document, subject),
+            Demand::Follows(document) => self.faults(rule, document, subject),
             demand => {
                 let failures = demand.tests().iter().map(|test| self.failure(test, subject));
                 Vec::from_iter(failures.collect::<Option<Vec<_>>>().map(|all| self.breach(rule, subject, &all)))
@@ -145,7 +147,7 @@ impl<'a> Reviewer<'a> {
         values.any(|spot| matches!(&*spot.text(), "false" | "0"))
     }
 
-    fn faults(&self, document: &'a Document, subject: &Rc<Spot<'a>>) -> Vec<Finding> {
+    fn faults(&self, rule: &'static Rule, document: &'a Document, subject: &Rc<Spot<'a>>) -> Vec<Finding> {
         let mut findings = Vec::new();
         for spot in self.walker.spots(&document.value, subject).unwrap_or_default() {
             for grammar::Fault { name, severity, path, problem } in grammar::faults(&document.grammar, &spot.value) {
@@ -157,7 +159,7 @@ impl<'a> Reviewer<'a> {
                     place.path.0.extend(path.0);
                     format!("{} {problem}", place.name())
                 };
-                findings.push(Finding { name, severity, place, message, identity });
+                findings.push(Finding { name, rule, severity, place, message, identity });
             }
         }
         findings
@@ -194,7 +196,7 @@ impl<'a> Reviewer<'a> {
         let culprits = failures.iter().map(|it| it.culprit.as_ref().map(|spot| (path_of(&spot.trail()), spot.text())));
         let identity = digest((std::ptr::from_ref(rule), culprits.collect::<Vec<_>>()));
         let severity = if rule.never_valid { Severity::Error } else { Severity::Warning };
-        Finding { name: &rule.name, severity, place, message, identity }
+        Finding { name: &rule.name, rule, severity, place, message, identity }
     }
 
     /// "`a` or `b` must be set.", or "`timeout` must be at most 900, not 7200."

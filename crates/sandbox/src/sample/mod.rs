@@ -29,6 +29,12 @@ pub fn rich(schema: &Schema, seed: u64) -> Option<Value> {
     sample(schema, seed, RICH)
 }
 
+/// The least value for one property, such as `Origins/DomainName`.
+pub fn property(schema: &Schema, path: &str, seed: u64) -> Option<Value> {
+    let pointer = schema.pointer(&format!("/properties/{path}"))?;
+    Sampler::new(schema, &mut Rng::with_seed(seed), 0).value(schema.node_at(pointer.steps()), pointer.steps())
+}
+
 fn sample(schema: &Schema, seed: u64, budget: usize) -> Option<Value> {
     let mut rng = Rng::with_seed(seed);
     (0..ATTEMPTS).find_map(|_| {

@@ -4,22 +4,35 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
-use testbed::Workspace;
+use testbed::{Outcome, Tree, Workspace};
 
 fn examples() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples")
 }
 
-fn applied(name: &str) -> Workspace {
+fn initialised(name: &str) -> Workspace {
     let workspace = Workspace::empty(crate::BINARY);
-    let entries = fs::read_dir(examples().join(name)).expect("the example exists");
-    for path in entries.map(|entry| entry.expect("an entry").path()).filter(|path| path.is_file()) {
-        fs::copy(&path, workspace.directory().join(path.file_name().expect("a name"))).expect("a copy");
-    }
+    Tree::of(&examples().join(name)).without(".awscc-sandbox").restore(workspace.directory());
     workspace.ok(&["init"]);
+    workspace
+}
+
+fn applied(name: &str) -> Workspace {
+    let workspace = initialised(name);
     workspace.ok(&["apply", "-auto-approve"]).never_says("Warning");
     workspace.settled().never_says("Warning");
     workspace
+}
+
+/// Runs the CLI under the `sandbox` command, which holds resources to the rules between them.
+pub fn sandboxed(workspace: &Workspace, arguments: &[&str]) -> Outcome {
+    workspace.tool(&[&["sandbox", "--", workspace.cli.name()], arguments, &["-no-color"]].concat())
+}
+
+/// Applies a module in the sandbox, with no warning and no id from outside, and finds the next plan empty.
+pub fn applies_and_settles(workspace: &Workspace) {
+    sandboxed(workspace, &["apply", "-auto-approve"]).ok().never_says("Warning:").never_says("on trust");
+    sandboxed(workspace, &["plan", "-detailed-exitcode"]).ok().never_says("Warning:");
 }
 
 #[test]
@@ -27,7 +40,7 @@ fn every_example_is_run() {
     // `cargo xtask demo` runs the demo.
     for entry in fs::read_dir(examples()).expect("a directory").map(|entry| entry.expect("an entry")) {
         let name = entry.file_name().to_string_lossy().into_owned();
-        let is_run = include_str!("examples.rs").contains(&format!("applied({name:?})"));
+        let is_run = include_str!("examples.rs").contains(&format!("({name:?})"));
         assert!(is_run || name == "demo" || entry.path().is_file(), "no test runs examples/{name}");
     }
 }
@@ -108,4 +121,19 @@ fn write_only_secrets() {
     let (workspace, secret) = (applied("write-only-secrets"), "correct-horse-battery-staple");
     assert_eq!(workspace.only("AWS::SecretsManager::Secret")["SecretString"], secret);
     assert!(!workspace.read_file("terraform.tfstate").contains(secret));
+}
+
+#[test]
+fn stack() {
+    let workspace = initialised("stack");
+    workspace.ok(&["fmt", "-check", "-diff"]);
+    workspace.tool(&["check"]).ok().says("0 errors, 0 warnings");
+    applies_and_settles(&workspace);
+
+    // A changed file reaches the function in one apply, and so does an archive.
+    workspace.write_file("probe/pages.json", r#"["/cart"]"#);
+    workspace.write_file("probe.zip", "an archive");
+    workspace.write_file("terraform.tfvars", r#"probe_archive = "probe.zip""#);
+    sandboxed(&workspace, &["apply", "-auto-approve"]).ok().says("s3_object_version").says("1 added, 2 changed");
+    sandboxed(&workspace, &["destroy", "-auto-approve"]).ok().never_says("Warning:");
 }

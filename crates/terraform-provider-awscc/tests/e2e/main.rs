@@ -18,6 +18,7 @@ mod loading;
 mod moves;
 mod objects;
 mod reference;
+mod reference_examples;
 mod reference_facts;
 mod resources;
 mod sandbox_command;

@@ -44,9 +44,8 @@ fn explain_descends_into_objects_and_json_text() {
 }
 
 #[test]
-fn every_example_in_the_docs_is_formatted_and_fits_its_schema() {
-    let mut workspace = crate::workspace();
-    workspace.set_env("AWSCC_RULES", "off");
+fn every_example_in_the_docs_is_formatted_and_draws_no_finding() {
+    let workspace = crate::workspace();
     workspace.tool(&["docs", "site"]).ok();
     assert!(workspace.read_file("site/index.md").contains("### Nested Schema for `default_tags`"));
     assert!(workspace.read_file("site/functions/arn_parse.md").contains("provider::awscc::arn_parse(arn string)"));
@@ -61,12 +60,14 @@ fn every_example_in_the_docs_is_formatted_and_fits_its_schema() {
             .collect()
     };
 
-    let resources = examples("resources");
+    let mut resources = examples("resources");
     assert_eq!(resources.len(), cfn_model::Catalog::builtin().entries().len() + aws_compat::View::ALL.len());
+    // The written ones share blocks, so `reference_examples` runs them apart.
+    resources.retain(|example| example.split('"').nth(1).and_then(docgen::written_example).is_none());
     workspace.write_file("resources.tf", resources.join("\n"));
     workspace.ok(&["fmt", "-check", "-diff", "resources.tf"]);
     workspace.ok(&["plan"]).says(&format!("Plan: {} to add", resources.len())).never_says("Warning:");
-    workspace.tool(&["check"]).says("Checked").never_says("[dropped-key]");
+    workspace.tool(&["check"]).ok().says("0 errors, 0 warnings");
 
     fs::remove_file(workspace.directory().join("resources.tf")).unwrap();
     workspace.write_file("data.tf", examples("data-sources").join("\n"));
