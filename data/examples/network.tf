@@ -116,3 +116,26 @@ resource "awscc_ec2_flow_log" "example" {
   log_destination_type = "s3"
   log_destination      = awscc_s3_bucket.files.arn
 }
+
+resource "aws_networkmanager_global_network" "example" {
+  provider    = awscc
+  description = "The company's backbone"
+}
+
+resource "aws_networkmanager_core_network" "example" {
+  provider          = awscc
+  global_network_id = aws_networkmanager_global_network.example.id
+}
+
+resource "aws_networkmanager_core_network_policy_attachment" "example" {
+  provider        = awscc
+  core_network_id = aws_networkmanager_core_network.example.id
+  policy_document = jsonencode({
+    version = "2021.12"
+    core-network-configuration = {
+      asn-ranges     = ["64512-64555"]
+      edge-locations = [{ location = data.awscc_region.current.region }]
+    }
+    segments = [{ name = "shared" }]
+  })
+}

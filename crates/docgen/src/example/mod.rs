@@ -22,7 +22,7 @@ use serde_json::json;
 use self::draft::Draft;
 pub use self::written::written;
 use crate::outline::Usage;
-use crate::{Entry, Role, Subject};
+use crate::{Role, Subject};
 
 pub fn of(subject: &Subject, catalog: &Catalog) -> Option<String> {
     let (model, name) = (&*subject.model, subject.name());
@@ -66,7 +66,7 @@ fn generator<'a>(document: &'a Json, rng: &'a mut Rng) -> Generator<'a> {
     Generator { purpose: Purpose::Example, document, region: REGION, account: ACCOUNT, rng }
 }
 
-/// A view has no registry schema to try values against, so each argument gets the likeliest for its name.
+/// A view has no registry schema to try values against, so each required argument gets the likeliest for its name.
 fn view_arguments(subject: &Subject, document: &Json) -> Vec<(String, String)> {
     let registry_style = |name: &str| -> String {
         let capitalised =
@@ -76,8 +76,7 @@ fn view_arguments(subject: &Subject, document: &Json) -> Vec<(String, String)> {
     let (mut rng, parent) = (Rng::with_seed(0), registry_style(subject.name()));
     let mut generator = generator(document, &mut rng);
     let mut arguments = vec![("provider".into(), "awscc".into())];
-    let is_shown = |entry: &Entry| entry.usage == Usage::Required || entry.name == "description";
-    for entry in subject.outline().into_iter().filter(is_shown) {
+    for entry in subject.outline().into_iter().filter(|entry| entry.usage == Usage::Required) {
         let place = Place { name: &registry_style(&entry.name), parent: &parent, ..Place::default() };
         let structure = generator.structures(place).first().map(Json::to_string);
         let text = structure.or_else(|| generator.text(place, Form::of(&Json::Null))).unwrap_or_default();

@@ -9,7 +9,8 @@ use crate::examples::{applies_and_settles, sandboxed};
 /// Each written example, after the name of its type.
 fn written() -> Vec<(String, String)> {
     let catalog = cfn_model::Catalog::builtin();
-    catalog.entries().iter().filter_map(|it| Some((it.name.into(), docgen::written_example(it.name)?))).collect()
+    let names = catalog.entries().into_iter().map(|it| it.name).chain(aws_compat::View::ALL.map(|view| view.name));
+    names.filter_map(|name| Some((name.into(), docgen::written_example(name)?))).collect()
 }
 
 #[test]
