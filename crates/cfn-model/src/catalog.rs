@@ -75,6 +75,12 @@ impl Catalog {
         self.entries().into_iter().map(|entry| entry.type_name)
     }
 
+    /// The served types of this one's service, in no order, and some perhaps twice.
+    pub(crate) fn siblings(&self, of: &TypeName) -> impl Iterator<Item = &TypeName> + use<'_> {
+        let prefix = format!("{}::{}::", of.vendor(), of.service());
+        self.candidates().map(|entry| entry.type_name).filter(move |name| name.as_str().starts_with(&prefix))
+    }
+
     /// The registry name of the type whose resource or plural data source has this name.
     pub fn type_named(&self, name: &str) -> Option<&TypeName> {
         let resource = self.candidates().find(|entry| entry.name == name);

@@ -24,7 +24,7 @@ const RANGES_AT_ONCE: usize = 4;
 #[async_trait]
 impl Store for Session {
     async fn head(&self, at: &Location) -> Result<Option<Found>, CloudError> {
-        let request = self.s3(&at.region)?.head_object().bucket(&at.bucket).key(&at.key);
+        let request = self.s3(at)?.head_object().bucket(&at.bucket).key(&at.key);
         match self.call("HeadObject", &at.region, || request.clone().send()).await {
             Err(error) if error.code == "NotFound" => Ok(None),
             // S3 denies that an object is missing to those who may not list its bucket.
@@ -36,7 +36,7 @@ impl Store for Session {
     }
 
     async fn checksum(&self, at: &Location, found: &Found) -> Result<Checksum, CloudError> {
-        let (client, etag) = (self.s3(&at.region)?, format!("\"{}\"", found.etag));
+        let (client, etag) = (self.s3(at)?, format!("\"{}\"", found.etag));
         let request = client.head_object().bucket(&at.bucket).key(&at.key).if_match(&etag);
         let request = request.checksum_mode(ChecksumMode::Enabled);
         let head = self.call("HeadObject", &at.region, || request.clone().send()).await;
@@ -59,7 +59,7 @@ impl Store for Session {
     }
 
     async fn put(&self, at: &Location, upload: Upload<'_>) -> Result<Found, CloudError> {
-        let (client, may_have_landed) = (self.s3(&at.region)?, AtomicBool::new(false));
+        let (client, may_have_landed) = (self.s3(at)?, AtomicBool::new(false));
         let attempt = || async {
             let answer = put_request(&client, at, upload).send().await;
             let status = answer.as_ref().err().and_then(|error| Some(error.raw_response()?.status()));
@@ -89,7 +89,7 @@ impl Store for Session {
     }
 
     async fn tags(&self, at: &Location) -> Result<Tags, CloudError> {
-        let request = self.s3(&at.region)?.get_object_tagging().bucket(&at.bucket).key(&at.key);
+        let request = self.s3(at)?.get_object_tagging().bucket(&at.bucket).key(&at.key);
         match self.call("GetObjectTagging", &at.region, || request.clone().send()).await {
             // A delete marker answers that the method is not allowed, and a directory bucket that it has no tags at all.
             Err(error) if is_gone(&error) || matches!(&*error.code, "MethodNotAllowed" | "NotImplemented") => {
@@ -101,18 +101,18 @@ impl Store for Session {
 
     async fn put_tags(&self, at: &Location, tags: &Tags) -> Result<(), CloudError> {
         let tags = tags.iter().filter_map(|(key, value)| Tag::builder().key(key).value(value).build().ok());
-        let request = self.s3(&at.region)?.put_object_tagging().bucket(&at.bucket).key(&at.key);
+        let request = self.s3(at)?.put_object_tagging().bucket(&at.bucket).key(&at.key);
         let request = request.set_tagging(Tagging::builder().set_tag_set(Some(tags.collect())).build().ok());
         self.call("PutObjectTagging", &at.region, || request.clone().send()).await.map(drop)
     }
 
     async fn put_acl(&self, at: &Location, acl: &str) -> Result<(), CloudError> {
-        let request = self.s3(&at.region)?.put_object_acl().bucket(&at.bucket).key(&at.key).acl(acl.into());
+        let request = self.s3(at)?.put_object_acl().bucket(&at.bucket).key(&at.key).acl(acl.into());
         self.call("PutObjectAcl", &at.region, || request.clone().send()).await.map(drop)
     }
 
     async fn versions(&self, at: &Location) -> Result<Vec<String>, CloudError> {
-        let mut request = self.s3(&at.region)?.list_object_versions().bucket(&at.bucket).prefix(&at.key);
+        let mut request = self.s3(at)?.list_object_versions().bucket(&at.bucket).prefix(&at.key);
         let (mut newest_first, mut markers) = (Vec::new(), Vec::new());
         let is_ours = |key: Option<&str>| key == Some(&at.key);
         loop {
@@ -135,7 +135,7 @@ impl Store for Session {
     }
 
     async fn delete(&self, at: &Location, version: Option<&str>, lock: Lock) -> Result<(), CloudError> {
-        let request = (self.s3(&at.region)?.delete_object().bucket(&at.bucket).key(&at.key))
+        let request = (self.s3(at)?.delete_object().bucket(&at.bucket).key(&at.key))
             .set_version_id(version.map(Into::into))
             .set_bypass_governance_retention((lock == Lock::Bypass).then_some(true));
         match self.call("DeleteObject", &at.region, || request.clone().send()).await {

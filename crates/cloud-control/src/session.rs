@@ -14,6 +14,7 @@ use cfn_model::TypeName;
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, Shared};
 use lifecycle::{Api, CloudError, Kind, retry};
+use standalone::object::Location;
 
 use crate::clients::{Clients, Named};
 use crate::credentials::{Keys, Source};
@@ -160,9 +161,14 @@ impl Session {
         }
     }
 
-    pub(crate) fn s3(&self, region: &str) -> Result<aws_sdk_s3::Client, CloudError> {
-        let make = || self.clients.s3(region, SharedCredentialsProvider::new(self.keys.clone()));
-        Ok(self.regional(region)?.s3.get_or_init(make).clone())
+    pub(crate) fn s3(&self, at: &Location) -> Result<aws_sdk_s3::Client, CloudError> {
+        let make = || self.clients.s3(&at.region, SharedCredentialsProvider::new(self.keys.clone()));
+        let client = self.regional(&at.region)?.s3.get_or_init(make).clone();
+        Ok(match at.is_access_point() {
+            // An access point goes in the host name, even at an endpoint that takes buckets in the path.
+            true => aws_sdk_s3::Client::from_conf(client.config().to_builder().force_path_style(false).build()),
+            false => client,
+        })
     }
 
     pub(crate) fn cloud_control(&self, region: &str) -> Result<aws_sdk_cloudcontrol::Client, CloudError> {

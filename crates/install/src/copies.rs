@@ -9,7 +9,7 @@ use tf_core::package::DEFAULT_HOSTS;
 use crate::mirror::prune_versions;
 use crate::package::{Layout, Owner, Package, Program};
 use crate::record::Record;
-use crate::{SOURCE, cli_config, version};
+use crate::{SOURCE, version};
 
 /// What `init` has installed for one working directory.
 pub struct Copies {
@@ -19,8 +19,7 @@ pub struct Copies {
 
 impl Copies {
     pub fn open(directory: &Path) -> anyhow::Result<Self> {
-        let data = directory.join(cli_config::variable("TF_DATA_DIR").unwrap_or_else(|| ".terraform".into()));
-        let path = data.join("providers");
+        let path = directory.join(files::data_directory()).join("providers");
         Ok(Self { staging: Staging::new(&path)?, path })
     }
 

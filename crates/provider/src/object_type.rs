@@ -137,7 +137,7 @@ async fn in_context<T>(
     work: impl AsyncFnOnce(Context<'_>) -> Result<T, Diagnostic>,
 ) -> Result<T, Diagnostic> {
     let aws = connection.other_services()?;
-    let identity = aws.identity().await.map_err(|error| Diagnostic::error("Cannot sign in to AWS", error.message))?;
+    let identity = aws.signed_in().await?;
     work(Context { store: aws, partition: &identity.partition, tags: &tag_rules(Some(&connection.tags)) }).await
 }
 

@@ -2,6 +2,7 @@
 
 use async_trait::async_trait;
 use lifecycle::CloudError;
+use tf_core::Diagnostic;
 
 use crate::object::Store;
 
@@ -13,6 +14,11 @@ pub trait Aws: Store {
 
     /// Who the credentials belong to.
     async fn identity(&self) -> Result<Identity, CloudError>;
+
+    /// [`Self::identity`], with an error that a user can be shown.
+    async fn signed_in(&self) -> Result<Identity, Diagnostic> {
+        self.identity().await.map_err(|error| Diagnostic::error("Cannot sign in to AWS", error.message))
+    }
 
     /// The account's zones in a region, in no particular order.
     async fn zones(&self, region: &str, query: &ZoneQuery) -> Result<Vec<Zone>, CloudError>;

@@ -2,6 +2,7 @@
 //!
 //! These types have no registry schema and no model, so the engine never sees them. They reach AWS through [`Aws`].
 
+mod arguments;
 mod aws;
 pub mod data_sources;
 pub mod object;

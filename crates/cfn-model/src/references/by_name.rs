@@ -31,8 +31,7 @@ pub(super) struct Suggestions<'a> {
 
 impl<'a> Suggestions<'a> {
     pub fn new(catalog: &'a Catalog, model: &'a Model) -> Self {
-        let own = &model.type_name;
-        let siblings = catalog.type_names().filter(|it| (it.vendor(), it.service()) == (own.vendor(), own.service()));
+        let siblings = catalog.siblings(&model.type_name);
         Self { catalog, model, siblings: siblings.map(|it| (words(it.thing()).concat(), it)).collect() }
     }
 

@@ -8,6 +8,7 @@ mod clock;
 mod instance;
 mod mock;
 mod network;
+mod objects;
 mod process_environment;
 mod rotation;
 mod shared_files;

@@ -9,7 +9,7 @@ use tf_core::Usage::{Computed, Optional, OptionalComputed, Required};
 use tf_core::{Attribute, Diagnostic, Nesting, Path, Schema, Type, Value};
 
 use super::DataSource;
-use super::arguments::{self, given, invalid, list, nested, not_one_of, set, strings, text};
+use crate::arguments::{self, given, invalid, list, nested, not_one_of, set, strings, text};
 use crate::{About, Aws, ZoneFilter, ZoneQuery};
 
 const EXAMPLE: &str = r#"data "awscc_availability_zones" "available" {

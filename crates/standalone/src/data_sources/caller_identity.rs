@@ -5,7 +5,7 @@ use tf_core::Usage::Computed;
 use tf_core::{Diagnostic, Schema, Value};
 
 use super::DataSource;
-use super::arguments::{self, text};
+use crate::arguments::{self, text};
 use crate::{About, Aws};
 
 const EXAMPLE: &str = r#"data "awscc_caller_identity" "current" {}
@@ -24,8 +24,7 @@ impl DataSource for CallerIdentity {
     }
 
     async fn read(&self, _: Value, aws: Result<&dyn Aws, Diagnostic>) -> Result<Value, Diagnostic> {
-        let identity = aws?.identity().await;
-        let identity = identity.map_err(|error| Diagnostic::error("Cannot sign in to AWS", error.message))?;
+        let identity = aws?.signed_in().await?;
         Ok(Value::object([
             ("id", identity.account.clone().into()),
             ("account_id", identity.account.into()),

@@ -1,6 +1,5 @@
 //! The data sources.
 
-mod arguments;
 mod availability_zones;
 mod caller_identity;
 mod partition;
@@ -10,6 +9,7 @@ mod region;
 use async_trait::async_trait;
 use tf_core::{Diagnostic, Path, Value};
 
+use crate::arguments;
 use crate::{About, Aws};
 
 pub(crate) const ALL: &[&dyn DataSource] = &[

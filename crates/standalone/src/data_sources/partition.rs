@@ -5,7 +5,7 @@ use tf_core::Usage::Computed;
 use tf_core::{Diagnostic, Schema, Value};
 
 use super::DataSource;
-use super::arguments::{self, text};
+use crate::arguments::{self, text};
 use crate::{About, Aws};
 
 const EXAMPLE: &str = r#"data "awscc_partition" "current" {}

@@ -6,7 +6,7 @@ use tf_core::Usage::{Computed, OptionalComputed};
 use tf_core::{Diagnostic, Path, Schema, Value};
 
 use super::DataSource;
-use super::arguments::{self, given, invalid, text};
+use crate::arguments::{self, given, invalid, text};
 use crate::{About, Aws};
 
 const EXAMPLE: &str = r#"data "awscc_region" "current" {}

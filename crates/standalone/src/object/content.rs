@@ -20,6 +20,9 @@ const PIECE: u64 = 256 << 10;
 /// The arguments that give the content. At most one is set.
 pub(super) const ARGUMENTS: [&str; 3] = ["source", "content", "content_base64"];
 
+/// What state holds for a checksum that could not be had. A null would not survive `ignore_changes`.
+pub(super) const UNREADABLE: &str = "unreadable";
+
 /// A SHA-256 in base64.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Checksum(pub String);
@@ -64,6 +67,11 @@ pub(super) fn is_given(attributes: &Value) -> bool {
     ARGUMENTS.iter().any(|name| !attributes.get(name).is_null())
 }
 
+/// The checksum of the content that known arguments give.
+pub(super) async fn checksum_of(attributes: &Value) -> Result<Value, Diagnostic> {
+    Ok(Content::of(attributes)?.checksum().await?.0.into())
+}
+
 /// Decodes `content_base64`, which may be wrapped in lines.
 pub(super) fn decode(text: &str) -> Result<Vec<u8>, Diagnostic> {
     let detail = "`content_base64` is not base64. Pass the result of filebase64() or base64encode(), or use `content`.";
@@ -89,8 +97,10 @@ impl Content {
         };
         let metadata = std::fs::metadata(&path).map_err(|error| unreadable(&path, &error))?;
         let fault = match metadata.len() {
+            // A usual way to make a folder's marker, such as the key `logs/`.
+            _ if source == "/dev/null" => return Ok(Self::Inline(Bytes::new())),
             _ if !metadata.is_file() => "is not a file. To upload a folder's files, use for_each with fileset()",
-            // A request with no body has no piece at which a changed file could stop it.
+            // Inline content is checked before it is sent, so a file that was emptied after the plan is noticed too.
             0 => return Ok(Self::Inline(Bytes::new())),
             size @ ..=MAX_SIZE => return Ok(Self::File { path, size }),
             _ => "is larger than the limit of 5 GiB. Upload it with `aws s3 cp`",
@@ -154,8 +164,7 @@ fn read_pieces(path: &Path, size: u64, mut each: impl FnMut(Bytes) -> io::Result
 }
 
 pub(super) fn changed() -> CloudError {
-    let message = "The content does not have the planned `checksum_sha256`, so nothing was stored. If the file has \
-                   changed since the plan, plan again.";
+    let message = "The content has changed since the plan, so nothing was stored. Plan again.";
     CloudError::new(Kind::Invalid, message)
 }
 

@@ -29,7 +29,9 @@ pub(super) fn of_upload(at: &Location, error: &CloudError) -> Diagnostic {
         return of_call("Cannot upload the object", at, error);
     }
     let detail = format!(
-        "{at} exists, and was left as it is. To manage it, import it with the id {:?}. Otherwise delete it, or use another key.",
+        "{at} exists, so nothing was uploaded. To manage it, import it with the id {:?}, or else use another key. If this run \
+         destroys the old object, as after a rename with no `moved` block, apply again. With `create_before_destroy`, a \
+         replacement needs a new key.",
         at.id()
     );
     Diagnostic::error("Object already exists", detail)

@@ -23,14 +23,19 @@ impl Location {
         Self { region: text("region").into(), bucket: text("bucket").into(), key: clean_key(text("key")) }
     }
 
+    /// Whether `bucket` is an access point's ARN.
+    pub fn is_access_point(&self) -> bool {
+        Arn::parse(&self.bucket).is_some()
+    }
+
     pub(super) fn id(&self) -> String {
         format!("{}/{}", self.bucket, self.key)
     }
 
     pub(super) fn arn(&self, partition: &str) -> String {
-        match Arn::parse(&self.bucket) {
-            Some(_) => self.id(),
-            None => Arn { partition, service: "s3", region: "", account: "", resource: &self.id() }.to_string(),
+        match self.is_access_point() {
+            true => self.id(),
+            false => Arn { partition, service: "s3", region: "", account: "", resource: &self.id() }.to_string(),
         }
     }
 }

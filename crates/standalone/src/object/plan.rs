@@ -1,9 +1,9 @@
-//! Plans an object. An unknown `version_id` is the plan's word that it uploads.
+//! Plans an object. An apply uploads exactly when the planned `version_id` is unknown.
 
 use cfn_model::naming::PROVIDER_TAGS;
 use tf_core::{Diagnostic, Path, Value};
 
-use super::content::{self, Checksum, Content};
+use super::content;
 use super::location::clean_key;
 use super::settings::{self, DEFAULT_ACL, DEFAULTS, ENCRYPTION, HEADERS, as_sent, map, same};
 use super::tags::{self, MAX_TAGS};
@@ -39,22 +39,22 @@ pub async fn plan(config: &Value, prior: &Object, tag_rules: &TagRules<'_>) -> R
         state.set("force_destroy", false.into());
     }
 
-    let checksum = wanted_checksum(config, before, &mut plan.warnings).await?;
-    let reencrypts = changes_encryption(config, prior);
-    let mut headers = settings::all().filter(|name| !ENCRYPTION.contains(name));
-    let changed_header = headers.find(|name| !same(state.get(name), before.get(name)));
-    let has_new_content = before.is_null() || checksum != *before.get(CHECKSUM);
-    if !(has_new_content || reencrypts || changed_header.is_some()) {
+    let headers = settings::all().filter(|name| !ENCRYPTION.contains(name));
+    let mut changed: Vec<_> = headers.filter(|name| !same(state.get(name), before.get(name))).collect();
+    changed.extend(ENCRYPTION.into_iter().filter(|name| changes_encryption(name, config, prior)));
+    let checksum = match leaves_content_alone(config, before) {
+        true => kept_checksum(config, before, &changed).await?,
+        false => wanted_checksum(config, prior, &mut plan.warnings).await?,
+    };
+    if !before.is_null() && checksum == *before.get(CHECKSUM) && changed.is_empty() {
         keep_unconfigured(state, before, [CHECKSUM, "version_id"].into_iter().chain(ENCRYPTION));
         if config.get("etag").is_null() {
             state.set("etag", prior.record.etag.clone().map_or_else(|| before.get("etag").clone(), Value::from));
         }
         return Ok(plan);
     }
-    if !content::is_given(config) && checksum != Checksum::of(b"").0.into() {
-        return Err(no_content(changed_header));
-    }
-    plan_upload(state, config, prior, checksum, reencrypts);
+    state.set(CHECKSUM, checksum);
+    plan_upload(state, prior, config, &changed);
     Ok(plan)
 }
 
@@ -117,59 +117,89 @@ fn plan_headers(state: &mut Value, Object { state: before, record }: &Object) {
     }
 }
 
-fn changes_encryption(config: &Value, Object { state: before, record }: &Object) -> bool {
-    ENCRYPTION.into_iter().any(|name| match config.get(name) {
+fn changes_encryption(name: &str, config: &Value, Object { state: before, record }: &Object) -> bool {
+    match config.get(name) {
         Value::Unknown => true,
         configured if as_sent(configured).is_null() => record.owned.contains(name) && configured != before.get(name),
         configured => !same(configured, before.get(name)),
-    })
+    }
+}
+
+/// Whether `ignore_changes` names the checksum, which is how it gets into a configuration, or no content was ever
+/// configured, as after an import.
+fn leaves_content_alone(config: &Value, before: &Value) -> bool {
+    !before.is_null() && (!config.get(CHECKSUM).is_null() || !(content::is_given(config) || content::is_given(before)))
+}
+
+/// The checksum of content that is left alone. A change that needs an upload is refused, unless we have the same bytes.
+async fn kept_checksum(config: &Value, before: &Value, changed: &[&str]) -> Result<Value, Diagnostic> {
+    let checksum = before.get(CHECKSUM);
+    let announces_content = |name: &&str| {
+        let (new, old) = (config.get(name).as_str(), before.get(name).as_str());
+        config.get(CHECKSUM).is_null() && new.zip(old).is_some_and(|(new, old)| new != old)
+    };
+    let Some(name) = changed.first().copied().or(["source_hash", "etag"].into_iter().find(announces_content)) else {
+        return Ok(checksum.clone());
+    };
+    if content::checksum_of(config).await? == *checksum {
+        return Ok(checksum.clone());
+    }
+    Err(no_content(&format!(
+        "A change of `{name}` means storing the object again, but its content is not configured, or is under \
+         `ignore_changes`. Configure the content, or name `{name}` in `ignore_changes` too."
+    )))
 }
 
 /// The checksum that the object should have. It is unknown if the content can be read only at apply.
-async fn wanted_checksum(config: &Value, before: &Value, warnings: &mut Vec<Diagnostic>) -> Result<Value, Diagnostic> {
-    if !config.get(CHECKSUM).is_null() {
-        return Ok(config.get(CHECKSUM).clone());
+async fn wanted_checksum(config: &Value, prior: &Object, warnings: &mut Vec<Diagnostic>) -> Result<Value, Diagnostic> {
+    let (before, source) = (&prior.state, config.get("source"));
+    // The create of a replacement has no prior state, but it has the record of the object that it replaces.
+    if before.is_null() && prior.record.has_bytes && !content::is_given(config) {
+        return Err(no_content(
+            "A replacement would delete the object's content, which is not configured, or is under `ignore_changes`. \
+             Set `source`, `content` or `content_base64`. For an empty object, write content = \"\".",
+        ));
     }
-    if !content::is_given(config) && !content::is_given(before) && !before.is_null() {
-        // As after an import: content that was never configured is left alone.
-        return Ok(before.get(CHECKSUM).clone());
-    }
-    if content::ARGUMENTS.iter().any(|name| config.get(name).is_unknown()) || is_made_by_apply(config, before) {
+    let is_unknown = |name: &&str| config.get(name).is_unknown();
+    if content::ARGUMENTS.iter().any(is_unknown)
+        || (!source.is_null() && ["source_hash", "etag"].iter().any(is_unknown))
+    {
         return Ok(Value::Unknown);
     }
-    match async { Content::of(config)?.checksum().await }.await {
-        Ok(checksum) => Ok(checksum.0.into()),
+    match content::checksum_of(config).await {
+        // A new `source_hash` promises a new file. If the file is still the old one, or missing, the apply will make it.
+        Ok(checksum) if checksum == *before.get(CHECKSUM) && has_new_source_hash(config, before) => Ok(Value::Unknown),
+        Err(_) if has_new_source_hash(config, before) => Ok(Value::Unknown),
         // An error would also stop a destroy, which a lost build folder must not.
-        Err(error) if !before.get("source").is_null() && config.get("source") == before.get("source") => {
+        Err(error) if !source.is_null() && source == before.get("source") => {
             let detail =
                 format!("{} So the object cannot be compared with it, and an upload is planned.", error.detail);
             warnings.push(Diagnostic::warning(error.summary, detail).at(Path::of("source")));
             Ok(Value::Unknown)
         }
-        Err(error) => Err(error),
+        checksum => checksum,
     }
 }
 
-/// A new `source_hash`, such as the id of a resource that builds the file, says that the file is not final yet.
-fn is_made_by_apply(config: &Value, before: &Value) -> bool {
+fn has_new_source_hash(config: &Value, before: &Value) -> bool {
     let (hash, old_hash) = (config.get("source_hash"), before.get("source_hash"));
     // Adding the argument to an object that exists, as an import does, is no sign of a new file.
     let is_new = !hash.is_null() && hash != old_hash && (before.is_null() || !old_hash.is_null());
-    !config.get("source").is_null() && (is_new || hash.is_unknown() || config.get("etag").is_unknown())
+    is_new && !config.get("source").is_null()
 }
 
-fn plan_upload(state: &mut Value, config: &Value, prior: &Object, checksum: Value, reencrypts: bool) {
-    // Inline content may be a secret, whose checksum would let a reader of the plan test guesses.
-    let is_shown = !config.get("source").is_null() || !config.get(CHECKSUM).is_null();
-    state.set(CHECKSUM, if is_shown { checksum } else { Value::Unknown });
+/// Marks what S3 will choose as unknown.
+fn plan_upload(state: &mut Value, prior: &Object, config: &Value, changed: &[&str]) {
     // Someone chose the key of an imported object, and the bucket's default may be weaker.
-    let keeps_key = !reencrypts && !prior.record.is_ours && settings::uses_kms(&prior.state);
-    if keeps_key {
-        keep_unconfigured(state, &prior.state, ENCRYPTION);
-    }
+    let keeps_key = !prior.record.is_ours
+        && settings::uses_kms(&prior.state)
+        && !changed.contains(&"kms_key_id")
+        && (!changed.contains(&"server_side_encryption") || settings::uses_kms(config));
+    let (kept, left_to_s3): (Vec<_>, Vec<_>) =
+        ENCRYPTION.into_iter().partition(|name| keeps_key && !changed.contains(name));
+    keep_unconfigured(state, &prior.state, kept);
     // An unconfigured class may be where a lifecycle rule has moved the old content, such as GLACIER.
-    let chosen_by_s3 =
-        ["version_id", "etag", "storage_class"].into_iter().chain(ENCRYPTION.into_iter().filter(|_| !keeps_key));
+    let chosen_by_s3 = ["version_id", "etag", "storage_class"].into_iter().chain(left_to_s3);
     chosen_by_s3.filter(|name| config.get(name).is_null()).for_each(|name| state.set(name, Value::Unknown));
 }
 
@@ -181,11 +211,6 @@ fn keep_unconfigured<'n>(state: &mut Value, before: &Value, names: impl IntoIter
     }
 }
 
-fn no_content(changed_header: Option<&str>) -> Diagnostic {
-    let what = changed_header.map_or("the encryption or the checksum".into(), |name| format!("`{name}`"));
-    let detail = format!(
-        "S3 can change {what} only by storing the object again, and its content is not configured. Set `source`, \
-         `content` or `content_base64`, or configure what the object has."
-    );
+fn no_content(detail: &str) -> Diagnostic {
     Diagnostic::error("The object's content is needed", detail)
 }

@@ -38,7 +38,7 @@ impl PlannedFiles {
             return Ok(());
         };
         if !config.get("checksum_sha256").is_null() {
-            // The plan took the checksum from the configuration, and has not read the file.
+            // `ignore_changes` names the checksum, so the planned one is not the file's.
             return Ok(());
         }
         let note = self.folder().join(URL_SAFE_NO_PAD.encode(digest(&SHA256, source.as_bytes())));

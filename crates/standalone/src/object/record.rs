@@ -20,12 +20,14 @@ pub struct Record {
     pub account: Option<String>,
     /// It exists only in a sandbox.
     pub sandbox: bool,
-    /// We made it, so what is not configured was the bucket's choice and nobody's wish.
+    /// We created it, so an unconfigured KMS key is the bucket's default, and need not be kept.
     pub(super) is_ours: bool,
     /// The ETag of the content whose checksum state holds. The `etag` attribute may be the user's own value.
     pub(super) etag: Option<String>,
     /// What S3 made of `kms_key_id`, which may be an alias.
     pub(super) kms_key: Option<String>,
+    /// It is not empty.
+    pub(super) has_bytes: bool,
     /// The bucket has or once had versioning.
     pub(super) has_versions: bool,
     /// The settings that the last apply had in its configuration, and that deleting therefore resets.

@@ -4,6 +4,7 @@ use futures_util::future::join;
 use lifecycle::{CloudError, Kind};
 use tf_core::{Diagnostic, Value};
 
+use super::content::UNREADABLE;
 use super::settings::{self, map, same};
 use super::{Context, Found, Location, MAX_SIZE, Object, Record, Tags, content, failure};
 
@@ -16,7 +17,8 @@ pub async fn refresh(context: Context<'_>, prior: &Object) -> Result<(Object, Op
     let unread = |error| failure::of_call("Cannot read the object", &at, &error);
     let Some((found, tags)) = read(context, &at).await.map_err(unread)? else { return Ok((Object::default(), None)) };
     let (mut object, mut warning) = (prior.clone(), None);
-    if prior.record.etag.as_ref() != Some(&found.etag) {
+    let is_new = prior.record.etag.as_ref() != Some(&found.etag);
+    if is_new || prior.state.get("checksum_sha256").as_str() == Some(UNREADABLE) {
         let checksum = match checksum(context, &at, &found).await {
             Ok(checksum) => checksum,
             // Such as an archived object, or one whose KMS key we may not use. An upload can still replace it.
@@ -26,11 +28,14 @@ pub async fn refresh(context: Context<'_>, prior: &Object) -> Result<(Object, Op
                     error.message
                 );
                 warning = Some(Diagnostic::warning("Cannot read the object's content", detail));
-                Value::Null
+                UNREADABLE.into()
             }
             Err(error) => return Err(unread(error)),
         };
-        take_content(&mut object, &found.etag, checksum);
+        if is_new {
+            take_content(&mut object, &found.etag, &checksum).await;
+        }
+        object.state.set("checksum_sha256", checksum);
     }
     take_settings(&mut object, &found.settings);
     take_version(&mut object, &found);
@@ -42,10 +47,9 @@ pub async fn refresh(context: Context<'_>, prior: &Object) -> Result<(Object, Op
 
 async fn read(Context { store, .. }: Context<'_>, at: &Location) -> Result<Option<(Found, Tags)>, CloudError> {
     match join(store.head(at), store.tags(at)).await {
-        (Ok(None), _) => Ok(None),
-        // The answer to a HEAD has no body, so only the other call's error says what is wrong.
+        // The answer to a HEAD has no body, so only the other call tells S3's 404 from a gateway's, or what else is wrong.
         (_, Err(error)) => Err(error),
-        (Ok(Some(found)), Ok(tags)) => Ok(Some((found, tags))),
+        (Ok(found), Ok(tags)) => Ok(found.map(|found| (found, tags))),
         // For the same reason, only the other call can have renewed expired keys or corrected the clock.
         (Err(_), Ok(tags)) => Ok(store.head(at).await?.map(|found| (found, tags))),
     }
@@ -54,15 +58,20 @@ async fn read(Context { store, .. }: Context<'_>, at: &Location) -> Result<Optio
 async fn checksum(context: Context<'_>, at: &Location, found: &Found) -> Result<Value, CloudError> {
     if found.size > MAX_SIZE {
         // No content that we could upload is the same.
-        return Ok(Value::Null);
+        return Ok(UNREADABLE.into());
     }
     Ok(context.store.checksum(at, found).await?.0.into())
 }
 
 /// Notes content that has another ETag than when we last saw it.
-fn take_content(Object { state, record }: &mut Object, etag: &str, checksum: Value) {
-    let is_same = !checksum.is_null() && checksum == *state.get("checksum_sha256");
-    if !is_same && !record.is_unread() {
+async fn take_content(Object { state, record }: &mut Object, etag: &str, checksum: &Value) {
+    let expected = match record.is_unread() {
+        // After a move, only the arguments tell what was uploaded. A file that is missing tells nothing.
+        true => content::checksum_of(state).await.ok(),
+        false => Some(state.get("checksum_sha256").clone()),
+    };
+    let is_same = checksum.as_str() != Some(UNREADABLE) && expected.is_none_or(|expected| expected == *checksum);
+    if !is_same {
         // The object no longer holds what these gave. This also lets `ignore_changes = [source]` accept the new content.
         content::ARGUMENTS.into_iter().for_each(|name| state.set(name, Value::Null));
     }
@@ -70,7 +79,6 @@ fn take_content(Object { state, record }: &mut Object, etag: &str, checksum: Val
     if !is_same || state.get("etag").as_str() == record.etag.as_deref() {
         state.set("etag", etag.into());
     }
-    state.set("checksum_sha256", checksum);
     record.etag = Some(etag.into());
 }
 
@@ -99,6 +107,7 @@ pub(super) fn note_key(record: &mut Record, found: &Value) {
 }
 
 pub(super) fn take_version(Object { state, record }: &mut Object, found: &Found) {
+    record.has_bytes = found.size > 0;
     record.has_versions = found.version_id.is_some();
     state.set("version_id", found.version_id.as_deref().filter(|id| *id != NO_VERSION).into());
 }

@@ -1,7 +1,9 @@
 //! The object's arguments and results.
 
 use cfn_model::naming::PROVIDER_TAGS;
-use tf_core::{Attribute, Block, NestedBlock, Nesting, Schema, Type, Usage};
+use tf_core::{Attribute, Nesting, Schema, Type, Usage};
+
+use crate::arguments::{self, nested, text};
 
 pub(super) const EXAMPLE: &str = r#"resource "awscc_s3_bucket" "site" {}
 
@@ -15,12 +17,19 @@ resource "awscc_s3_object" "example" {
 
 pub(super) fn schema() -> Schema {
     use Usage::{Computed, Optional, OptionalComputed, Required};
-    let text = |name: &str, usage, description| Attribute::new(name, Type::String, usage).described(description);
     let flag = |name: &str, usage, description| Attribute::new(name, Type::Bool, usage).described(description);
     let map =
         |name: &str, usage, description| Attribute::new(name, Type::map(Type::String), usage).described(description);
+    // It is optional because ignore_changes takes only arguments, and sensitive because it can give a short secret away.
+    let about_checksum =
+        "The content's SHA-256 in base64. Never set it. Name it in ignore_changes to leave the content alone.";
+    let checksum = Attribute { sensitive: true, ..text("checksum_sha256", OptionalComputed, about_checksum) };
     let attributes = vec![
-        text("bucket", Required, "The bucket's name, or an access point's ARN. Forces replacement."),
+        text(
+            "bucket",
+            Required,
+            "The bucket_name of an awscc_s3_bucket, or an access point's ARN. Forces replacement.",
+        ),
         text("key", Required, "The object's name. Leading and repeated slashes are dropped. Forces replacement."),
         text("source", Optional, "The path of a file to upload, of at most 5 GiB. A changed file plans an upload."),
         text("content", Optional, "Text to upload."),
@@ -28,18 +37,14 @@ pub(super) fn schema() -> Schema {
         text(
             "source_hash",
             Optional,
-            "For a file that another resource makes: a new value plans an upload, and the file is read at apply.",
+            "For a file that another resource makes: a new value plans an upload, and an unknown one has the file read at apply.",
         ),
         text(
             "etag",
             OptionalComputed,
             "S3's tag for the content. It may be set, as in hashicorp/aws, but need not be.",
         ),
-        text(
-            "checksum_sha256",
-            OptionalComputed,
-            "The content's SHA-256, as filebase64sha256 gives it. Name it in ignore_changes to leave the content alone.",
-        ),
+        checksum,
         text("checksum_algorithm", Optional, "May be SHA256, which every upload uses anyway."),
         text("content_type", OptionalComputed, "The media type, such as text/html. Default: application/octet-stream."),
         text("cache_control", Optional, "The Cache-Control header that the object is served with."),
@@ -61,13 +66,13 @@ pub(super) fn schema() -> Schema {
         text("version_id", Computed, "The latest version, or null if the bucket keeps none."),
         map(PROVIDER_TAGS, Computed, "The tags that come from the provider's default_tags."),
     ];
-    let nested = |name: &str, description: &str, block| {
-        NestedBlock::new(name, Nesting::List, Block { description: description.into(), ..block })
-    };
-    let no_tags = Block::new(vec![map("tags", Optional, "Must be {}.")]);
-    let default_tags = nested("default_tags", "Leaves out the provider's default_tags.", no_tags);
-    let exceptions = Block { blocks: vec![default_tags], ..Block::default() };
-    let blocks = vec![nested("override_provider", "Exceptions to the provider block.", exceptions)];
-    let description = "Manages an object in S3, from a file or from text.".into();
-    Schema { version: 0, block: Block { attributes, blocks, description } }
+    let no_tags = vec![map("tags", Optional, "Must be {}.")];
+    let mut exceptions = nested("override_provider", Nesting::List, "Exceptions to the provider block.", Vec::new());
+    exceptions.block.blocks.push(nested(
+        "default_tags",
+        Nesting::List,
+        "Leaves out the provider's default_tags.",
+        no_tags,
+    ));
+    arguments::schema("Manages an object in S3, from a file or from text.", attributes, vec![exceptions])
 }

@@ -46,11 +46,12 @@ impl TagRules<'_> {
         let (mut own, mut defaults) = (Tags::new(), Tags::new());
         for (key, value) in found {
             let is_default = self.defaults.is_some_and(|defaults| defaults.get(&key) == Some(&value));
-            match (state.get("tags").get(&key).is_null(), state.get(PROVIDER_TAGS).get(&key).is_null()) {
-                (true, _) if (self.ignores)(&key) => None,
-                (true, was_not_default) if is_default || !was_not_default => defaults.insert(key, value),
-                _ => own.insert(key, value),
-            };
+            let [was_own, was_default] = ["tags", PROVIDER_TAGS].map(|name| !state.get(name).get(&key).is_null());
+            if !was_own && (self.ignores)(&key) {
+                continue;
+            }
+            let tags = if !was_own && (is_default || was_default) { &mut defaults } else { &mut own };
+            tags.insert(key, value);
         }
         if state.get("tags").is_null() || entries(state.get("tags")) != own {
             state.set("tags", map(own));

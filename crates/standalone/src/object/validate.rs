@@ -1,11 +1,12 @@
 //! What can be told from an object's block alone.
 
-use cfn_model::{Arn, nearest};
+use cfn_model::Arn;
 use tf_core::{Diagnostic, Path, Value};
 
 use super::content;
 use super::location::{clean_key, key_fault};
 use super::settings::{HEADERS, as_sent, entries, uses_kms};
+use crate::arguments::not_one_of;
 
 /// The values that S3 is known to take. It adds more, so another only draws a warning.
 const CHOICES: [(&str, &str); 3] = [
@@ -23,6 +24,9 @@ const CHOICES: [(&str, &str); 3] = [
 
 const NOT_A_HEADER: &str = "An HTTP header holds only printable ASCII. Encode the rest, as urlencode() does.";
 
+const NOT_FOR_SETTING: &str =
+    "The provider works it out, so remove it. To leave the content alone, name it in `ignore_changes`.";
+
 /// What is wrong with the known values of a block. No message quotes the content or a header, which may be secret.
 pub fn validate(config: &Value) -> Vec<Diagnostic> {
     let text = |name| config.get(name).as_str();
@@ -33,7 +37,7 @@ pub fn validate(config: &Value) -> Vec<Diagnostic> {
         ("metadata", metadata_fault(config.get("metadata"))),
         ("kms_key_id", key_without_kms(config)),
         ("website_redirect", text("website_redirect").and_then(redirect_fault)),
-        ("checksum_sha256", text("checksum_sha256").and_then(checksum_fault)),
+        ("checksum_sha256", (!config.get("checksum_sha256").is_null()).then_some(NOT_FOR_SETTING)),
         ("checksum_algorithm", text("checksum_algorithm").and_then(algorithm_fault)),
         ("override_provider", override_fault(config.get("override_provider"))),
     ];
@@ -99,11 +103,6 @@ fn redirect_fault(target: &str) -> Option<&'static str> {
     (!is_valid).then_some("A redirect starts with /, http:// or https://.")
 }
 
-fn checksum_fault(checksum: &str) -> Option<&'static str> {
-    (!content::decode(checksum).is_ok_and(|bytes| bytes.len() == 32))
-        .then_some("It is not a SHA-256 in base64, as filebase64sha256() gives. You can leave it out.")
-}
-
 fn algorithm_fault(algorithm: &str) -> Option<&'static str> {
     (algorithm != "SHA256")
         .then_some("Every upload is checked with SHA256, and S3 keeps only one checksum. Remove this.")
@@ -118,9 +117,7 @@ fn override_fault(blocks: &Value) -> Option<&'static str> {
 fn unknown_choices(config: &Value) -> impl Iterator<Item = Diagnostic> {
     CHOICES.into_iter().filter_map(|(name, choices)| {
         let choices: Vec<_> = choices.split(' ').collect();
-        let written = config.get(name).as_str().filter(|text| !text.is_empty() && !choices.contains(text))?;
-        let hint = nearest(written, choices.iter().copied()).map(|near| format!(" Did you mean {near:?}?"));
-        let detail = format!("`{name}`: {written:?} is not one of {}.{}", choices.join(", "), hint.unwrap_or_default());
-        Some(Diagnostic::warning("Value is not known to S3", detail).at(Path::of(name)))
+        let fault = not_one_of(&choices, &as_sent(config.get(name)), Path::of(name))?;
+        Some(Diagnostic::warning("Value is not known to S3", fault.detail).at(Path::of(name)))
     })
 }

@@ -58,7 +58,7 @@ impl Args {
 
 /// Where the local backend keeps the selected workspace's state.
 fn local_state() -> anyhow::Result<PathBuf> {
-    let data = env::var_os("TF_DATA_DIR").map_or(".terraform".into(), PathBuf::from);
+    let data = files::data_directory();
     let selected = env::var("TF_WORKSPACE").ok().or(files::read(&data.join("environment"))?).unwrap_or_default();
     Ok(match selected.trim() {
         "" | "default" => "terraform.tfstate".into(),

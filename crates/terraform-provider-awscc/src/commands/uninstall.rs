@@ -53,7 +53,7 @@ impl Args {
 
 /// The next plan would only say that the provider does not support them.
 fn warn_of_our_own_types(root: &Path) {
-    let data = root.join(std::env::var_os("TF_DATA_DIR").unwrap_or(".terraform".into()));
+    let data = root.join(files::data_directory());
     let folders = stage::module_folders(&data).into_iter().map(|folder| root.join(folder)).chain([root.into()]);
     let paths = folders.flat_map(|folder| files::of_module(&folder).unwrap_or_default());
     let texts: Vec<_> = paths.filter_map(|path| files::read(&path).ok().flatten()).collect();

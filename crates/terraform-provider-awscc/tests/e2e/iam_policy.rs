@@ -130,7 +130,7 @@ fn types_need_no_plan() {
     run(&["--type", "AWS::SQS::Queue"]).ok().says("sqs:DeleteQueue").says("sqs:ListQueues");
     run(&["--type", "awscc_sqs_queue", "--read-only"]).ok().says("sqs:ListQueues").never_says("Delete");
     run(&["--type", "awscc_sqs_queue", "--role-arn", ROLE]).ok().says("iam:PassRole").never_says("sqs:");
-    run(&["--type", "awscc_sqs_queu"]).exits(1).says("Did you mean awscc_sqs_queue?");
+    run(&["--type", "awscc_sqs_queu"]).exits(1).says("Did you mean awscc_sqs_queue or");
     run(&[]).exits(2);
 
     let many =

@@ -14,7 +14,7 @@ const FROM_FILE: &str = r#"source = "app.zip""#;
 fn with_bucket() -> Workspace {
     let workspace = workspace();
     let bucket = json!({ "BucketName": NAME.bucket, "VersioningConfiguration": { "Status": "Enabled" } });
-    workspace.cloud().put(REGION, "AWS::S3::Bucket", bucket).unwrap();
+    workspace.cloud().put(REGION, "AWS::S3::Bucket", bucket).expect("it is stored");
     workspace
 }
 
@@ -24,7 +24,7 @@ fn object(arguments: &str) -> String {
 
 fn upload_as_someone_else(workspace: &Workspace, content: &str) {
     let context = Context { region: REGION, now: sandbox::now() };
-    workspace.cloud().give_object(context, NAME, Object::of(content.as_bytes())).unwrap();
+    workspace.cloud().give_object(context, NAME, Object::of(content.as_bytes())).expect("it is stored");
 }
 
 #[track_caller]
@@ -81,8 +81,8 @@ fn a_changed_object_is_drift_unless_its_content_is_ignored() {
     workspace.write_file("app.zip", "ours");
     workspace.apply(&object(FROM_FILE));
     upload_as_someone_else(&workspace, "theirs");
-    for ignored in ["source", "checksum_sha256"] {
-        workspace.apply(&object(&format!("{FROM_FILE}\nlifecycle {{ ignore_changes = [{ignored}] }}")));
+    for ignored in ["[source]", "[checksum_sha256]", "all"] {
+        workspace.apply(&object(&format!("{FROM_FILE}\nlifecycle {{ ignore_changes = {ignored} }}")));
         assert_holds(&workspace, "theirs");
     }
     workspace.converge(&object(FROM_FILE));
@@ -100,6 +100,23 @@ fn an_object_that_exists_is_imported_and_never_overwritten() {
     workspace.server.clear_log();
     workspace.converge(&format!("{configuration}import {{\nto = {ADDRESS}\nid = \"s3://site/app.zip\"\n}}"));
     assert!(workspace.server.writes().is_empty());
+}
+
+#[test]
+fn generated_configuration_neither_loses_the_content_nor_pins_it() {
+    let workspace = with_bucket();
+    upload_as_someone_else(&workspace, "theirs");
+    workspace.write(&format!("import {{\nto = {ADDRESS}\nid = \"site/app.zip\"\n}}"));
+    workspace.ok(&["plan", "-generate-config-out=generated.tf"]);
+    workspace.ok(&["apply", "-auto-approve"]);
+    workspace.refused(&["plan", "-replace", ADDRESS]).says("A replacement would delete the object's content");
+
+    let generated = workspace.read_file("generated.tf");
+    let is_content = |line: &str| line.split_whitespace().next() == Some("content");
+    let lines = generated.lines().map(|line| if is_content(line) { r#"content = "ours""# } else { line });
+    workspace.write_file("generated.tf", lines.collect::<Vec<_>>().join("\n"));
+    workspace.converge("");
+    assert_holds(&workspace, "ours");
 }
 
 #[test]

@@ -114,7 +114,7 @@ fn only_needs_no_download_and_the_pack_is_found_under_chdir() {
     assert_eq!(tf.server.log().len(), 0);
     let mut schema = tf.cli_command(&["-chdir=project", "providers", "schema", "-json"]);
     let schemas = testbed::Outcome::of(schema.current_dir(tf.root())).ok().says("awscc_sqs_queue");
-    assert!(!schemas.stdout.contains("awscc_s3_bucket"));
+    assert!(!schemas.stdout.contains(r#""awscc_s3_bucket":"#));
 
     publish(&tf, "widget", widget(json!({})));
     tf.tool(UPDATE).ok().says("passed over: 1");

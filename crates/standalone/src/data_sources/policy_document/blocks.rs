@@ -5,7 +5,7 @@ use tf_core::{Diagnostic, Path, Value};
 
 use super::document::{Conditions, Document, Statement, one_or_list, principal};
 use super::{OLD_VERSION, VERSION, indexed, set_order};
-use crate::data_sources::arguments::{given, invalid, strings};
+use crate::arguments::{given, invalid, strings};
 
 /// Gives unset arguments the values that references to them have in hashicorp/aws.
 pub(super) fn fill_defaults(config: &mut Value) {

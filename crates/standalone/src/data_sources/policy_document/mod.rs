@@ -17,7 +17,7 @@ use tf_core::{Diagnostic, Path, Value};
 
 use self::document::Document;
 use super::DataSource;
-use super::arguments::{given, invalid, not_one_of};
+use crate::arguments::{given, invalid, not_one_of};
 use crate::{About, Aws};
 
 const SOURCES: &str = "source_policy_documents";

@@ -4,7 +4,7 @@ use tf_core::Usage::{Computed, Optional, Required};
 use tf_core::{NestedBlock, Nesting, Schema};
 
 use super::{OVERRIDES, SOURCES};
-use crate::data_sources::arguments::{self, list, nested, set, text};
+use crate::arguments::{self, list, nested, set, text};
 
 pub(super) const EXAMPLE: &str = r#"data "awscc_iam_policy_document" "trust" {
   statement {

@@ -5,7 +5,7 @@
 
 use tf_core::Value;
 
-use crate::data_sources::arguments::{given, strings};
+use crate::arguments::{given, strings};
 
 pub(super) fn principals(blocks: &Value) -> Vec<&Value> {
     by_hash(blocks.elements().iter().collect(), |block| {

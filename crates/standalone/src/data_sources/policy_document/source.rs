@@ -7,7 +7,7 @@ use serde_json::{Map, Value as Json};
 use tf_core::{Diagnostic, Path};
 
 use super::document::{Conditions, Document, Statement, principal};
-use crate::data_sources::arguments::invalid;
+use crate::arguments::invalid;
 
 pub(super) fn read(text: &str, path: &Path) -> Result<Document, Diagnostic> {
     Reader::default().document(parse(text, path)?).map_err(|fault| invalid(path.clone(), fault))

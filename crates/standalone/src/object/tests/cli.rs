@@ -120,7 +120,10 @@ impl Cli {
     }
 
     async fn plan_again(&mut self, config: &Value) -> Result<Change, String> {
-        if let Some(error) = object::validate(config).into_iter().find(Diagnostic::is_error) {
+        // A checksum stands for `ignore_changes`, which is applied after the validation.
+        let mut written = config.clone();
+        written.take("checksum_sha256");
+        if let Some(error) = object::validate(&written).into_iter().find(Diagnostic::is_error) {
             return Err(text(error));
         }
         let mut plan = object::plan(config, &self.stored, &self.tag_rules()).await.map_err(text)?;
@@ -129,6 +132,10 @@ impl Cli {
         let (prior, planned) = (&self.stored.state, self.held(&plan.state));
         assert!(plan_valid(&self.block, prior, config, &planned).is_empty(), "{config:?} is planned as {planned:?}");
         self.planned_files().check(config, prior, &planned).map_err(text)?;
+        if !plan.replace.is_empty() {
+            let replaced = Object { state: Value::Null, record: self.stored.record.clone() };
+            object::plan(config, &replaced, &self.tag_rules()).await.map_err(text)?;
+        }
         let verb = match () {
             () if prior.is_null() => Verb::Create,
             () if !plan.replace.is_empty() => Verb::Replace,

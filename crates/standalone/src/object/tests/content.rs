@@ -153,9 +153,50 @@ async fn a_source_must_be_a_file_that_s3_can_take() {
 }
 
 #[tokio::test]
-async fn a_plan_holds_no_checksum_of_inline_content() {
-    let change = Cli::new().plan(&json!({ "content": "hunter2" })).await.unwrap();
-    assert!(change.planned.get("checksum_sha256").is_unknown() && change.planned.get("etag").is_unknown());
+async fn a_new_source_hash_waits_only_for_a_file_that_is_not_made_yet() {
+    let mut cli = Cli::new();
+    let source = cli.file("first");
+    cli.converge(&json!({ "source": source, "source_hash": "1" })).await;
+    let config = json!({ "source": source, "source_hash": "2" });
+    let change = cli.plan(&config).await.unwrap();
+    cli.file("built by the apply");
+    cli.carry_out(&change, &config).await.unwrap();
+    assert_eq!(cli.bytes(), b"built by the apply");
+
+    let config = json!({ "source": cli.file("reviewed"), "source_hash": "3" });
+    let change = cli.plan(&config).await.unwrap();
+    cli.file("unreviewed");
+    assert!(cli.carry_out(&change, &config).await.unwrap_err().contains("has changed since the plan"));
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn the_null_device_is_an_empty_file() {
+    let mut cli = Cli::new();
+    cli.converge(&json!({ "source": "/dev/null" })).await;
+    assert_eq!(cli.bytes(), b"");
+}
+
+#[tokio::test]
+async fn content_that_cannot_be_read_can_be_ignored_and_is_tried_again() {
+    let mut cli = Cli::new();
+    cli.converge(&json!({ "content": "placeholder" })).await;
+    cli.overwrite("deployed");
+    cli.bucket.inside().fault = Some(("checksum", CloudError::from_aws("AccessDenied", "No kms:Decrypt.")));
+    cli.refresh().await.unwrap();
+    let ignoring = cli.config(&json!({ "content": "placeholder", "checksum_sha256": cli.state()["checksum_sha256"] }));
+    assert_eq!(cli.plan_unrefreshed(&ignoring).await.unwrap().verb, Verb::Update);
+    cli.refresh().await.unwrap();
+    assert_eq!(cli.state()["checksum_sha256"], Checksum::of(b"deployed").0);
+}
+
+#[tokio::test]
+async fn a_404_that_is_not_from_s3_loses_no_object() {
+    let mut cli = Cli::new();
+    cli.converge(&json!({ "content": "ours" })).await;
+    cli.bucket.inside().versions.clear();
+    cli.bucket.inside().fault = Some(("tags", CloudError::from_aws("HTTP404", "A gateway's page.")));
+    assert!(cli.refresh().await.unwrap_err().contains("A gateway's page"));
 }
 
 #[tokio::test]
@@ -167,7 +208,7 @@ async fn an_ignored_checksum_leaves_the_content_alone() {
     let mut ignoring = json!({ "source": source, "checksum_sha256": Checksum::of(b"deployed").0 });
     cli.converge(&ignoring).await;
     ignoring["cache_control"] = "no-store".into();
-    assert!(cli.apply(&ignoring).await.unwrap_err().contains("nothing was stored"));
+    assert!(cli.apply(&ignoring).await.unwrap_err().contains("name `cache_control` in `ignore_changes` too"));
     assert_eq!(cli.bytes(), b"deployed");
 }
 

@@ -44,8 +44,15 @@ async fn content_that_was_never_configured_is_never_emptied() {
     import(&mut cli).await;
     assert_eq!(cli.converge(&json!({})).await, Verb::Nothing);
     assert_eq!(cli.converge(&json!({ "tags": { "a": "1" } })).await, Verb::Update);
-    let error = cli.apply(&json!({ "cache_control": "no-store" })).await.unwrap_err();
-    assert!(error.contains("`cache_control` only by storing the object again"), "{error}");
+    assert_eq!(cli.converge(&json!({ "source_hash": "old" })).await, Verb::Update);
+    for (name, cause) in [
+        ("cache_control", "`cache_control` means storing the object again"),
+        ("source_hash", "`source_hash` means storing the object again"),
+        ("key", "A replacement would delete"),
+    ] {
+        let error = cli.apply(&json!({ name: "new" })).await.unwrap_err();
+        assert!(error.contains(cause), "{error}");
+    }
     assert_eq!(cli.bytes(), b"theirs");
 }
 
@@ -53,8 +60,12 @@ async fn content_that_was_never_configured_is_never_emptied() {
 async fn an_upload_keeps_the_key_of_an_imported_object() {
     let mut cli = holding("theirs", &[("server_side_encryption", "aws:kms"), ("kms_key_id", "key/strict")]);
     import(&mut cli).await;
-    for content in ["first", "second"] {
-        cli.converge(&json!({ "content": content })).await;
+    for (name, value) in [
+        ("cache_control", json!("no-store")),
+        ("bucket_key_enabled", json!(true)),
+        ("server_side_encryption", json!("aws:kms")),
+    ] {
+        cli.converge(&json!({ "content": name, name: value })).await;
         assert_eq!(cli.setting("kms_key_id"), "key/strict");
     }
 }
@@ -69,6 +80,15 @@ async fn a_move_plans_nothing_unless_the_file_differs() {
         cli.inherit(moved("aws_s3_object", &of_namesake(&source)).unwrap()).await;
         assert_eq!(cli.converge(&json!({ "source": source })).await, verb);
     }
+}
+
+#[tokio::test]
+async fn a_move_does_not_bring_back_a_placeholder_that_is_ignored() {
+    let mut cli = holding("deployed", &[]);
+    let source = cli.file("placeholder");
+    cli.inherit(moved("aws_s3_object", &of_namesake(&source)).unwrap()).await;
+    cli.converge(&json!({ "source": cli.state()["source"], "etag": cli.state()["etag"] })).await;
+    assert_eq!(cli.bytes(), b"deployed");
 }
 
 #[test]

@@ -22,7 +22,6 @@ async fn each_mistake_is_named_before_any_call() {
         (json!({ "metadata": { "a": "x".repeat(2048) } }), "2 KiB"),
         (json!({ "kms_key_id": "key", "server_side_encryption": "AES256" }), "aws:kms"),
         (json!({ "website_redirect": "example.com" }), "starts with /"),
-        (json!({ "checksum_sha256": "abc" }), "filebase64sha256"),
         (json!({ "checksum_algorithm": "CRC32" }), "SHA256"),
         (json!({ "content_type": " " }), "write null"),
         (json!({ "tags": many }), "allows 10 tags"),
@@ -38,5 +37,12 @@ async fn each_mistake_is_named_before_any_call() {
 #[test]
 fn a_class_that_we_do_not_know_only_warns() {
     let found = validate(&Cli::new().config(&json!({ "storage_class": "STANDARD-IA" })));
-    assert!(!found[0].is_error() && found[0].detail.contains(r#"Did you mean "STANDARD_IA"?"#), "{found:?}");
+    assert!(!found[0].is_error() && found[0].detail.contains("Did you mean STANDARD_IA?"), "{found:?}");
+}
+
+/// It would stand for the content, and hide every later change to the file.
+#[test]
+fn the_checksum_cannot_be_set() {
+    let config = Cli::new().config(&json!({ "source": "app.zip", "checksum_sha256": "abc" }));
+    assert!(crate::object::validate(&config)[0].detail.contains("The provider works it out"));
 }

@@ -96,7 +96,7 @@ impl Copied {
 
 /// The workspace in which the CLI will look for the state.
 fn workspace(module: &Path, root: &Root) -> anyhow::Result<String> {
-    let data = environment::non_empty("TF_DATA_DIR").unwrap_or(".terraform".into());
+    let data = files::data_directory();
     let name = match env::var("TF_WORKSPACE").ok().filter(|name| !name.is_empty()) {
         Some(name) => name,
         None => Project { module, shell: module, data: data.as_ref() }.workspace(root)?,

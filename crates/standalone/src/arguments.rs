@@ -1,55 +1,55 @@
-//! Declares, checks and reads the arguments that several data sources have.
+//! Declares, checks and reads the arguments that several types have.
 
 use cfn_model::did_you_mean;
 use tf_core::{Attribute, Block, Diagnostic, NestedBlock, Nesting, Path, Schema, Type, Usage, Value};
 
-pub(super) fn text(name: &str, usage: Usage, description: &str) -> Attribute {
+pub(crate) fn text(name: &str, usage: Usage, description: &str) -> Attribute {
     Attribute::new(name, Type::String, usage).described(description)
 }
 
-pub(super) fn set(name: &str, usage: Usage, description: &str) -> Attribute {
+pub(crate) fn set(name: &str, usage: Usage, description: &str) -> Attribute {
     Attribute::new(name, Type::set(Type::String), usage).described(description)
 }
 
-pub(super) fn list(name: &str, usage: Usage, description: &str) -> Attribute {
+pub(crate) fn list(name: &str, usage: Usage, description: &str) -> Attribute {
     Attribute::new(name, Type::list(Type::String), usage).described(description)
 }
 
 /// hashicorp/aws declares every `id` as optional, and reads none.
-pub(super) fn id(description: &str) -> Attribute {
+pub(crate) fn id(description: &str) -> Attribute {
     text("id", Usage::OptionalComputed, &format!("{description} Setting it has no effect."))
 }
 
-pub(super) fn nested(name: &str, nesting: Nesting, description: &str, attributes: Vec<Attribute>) -> NestedBlock {
+pub(crate) fn nested(name: &str, nesting: Nesting, description: &str, attributes: Vec<Attribute>) -> NestedBlock {
     NestedBlock::new(name, nesting, Block { description: description.into(), ..Block::new(attributes) })
 }
 
-pub(super) fn schema(description: &str, attributes: Vec<Attribute>, blocks: Vec<NestedBlock>) -> Schema {
+pub(crate) fn schema(description: &str, attributes: Vec<Attribute>, blocks: Vec<NestedBlock>) -> Schema {
     Schema { version: 0, block: Block { attributes, blocks, description: description.into() } }
 }
 
 /// A text argument. As in hashicorp/aws, an empty one counts as unset.
-pub(super) fn given<'a>(block: &'a Value, name: &str) -> Option<&'a str> {
+pub(crate) fn given<'a>(block: &'a Value, name: &str) -> Option<&'a str> {
     block.get(name).as_str().filter(|text| !text.is_empty())
 }
 
 /// The texts of a list or a set.
-pub(super) fn strings<'a>(block: &'a Value, name: &str) -> Vec<&'a str> {
+pub(crate) fn strings<'a>(block: &'a Value, name: &str) -> Vec<&'a str> {
     block.get(name).elements().iter().filter_map(Value::as_str).collect()
 }
 
-pub(super) fn invalid(path: Path, fault: impl std::fmt::Display) -> Diagnostic {
+pub(crate) fn invalid(path: Path, fault: impl std::fmt::Display) -> Diagnostic {
     Diagnostic::error("Invalid value", format!("`{path}`: {fault}")).at(path)
 }
 
-pub(super) fn not_one_of(choices: &[&str], value: &Value, path: Path) -> Option<Diagnostic> {
+pub(crate) fn not_one_of(choices: &[&str], value: &Value, path: Path) -> Option<Diagnostic> {
     let written = value.as_str().filter(|text| !choices.contains(text))?;
     let hint = did_you_mean(written, choices.iter().copied());
     Some(invalid(path, format!("{written:?} is not one of {}.{hint}", choices.join(", "))))
 }
 
 /// What the schema alone finds wrong: a deprecated argument, and a null in a list, which is most often an unset variable.
-pub(super) fn check(schema: &Block, config: &Value, at: &Path) -> Vec<Diagnostic> {
+pub(crate) fn check(schema: &Block, config: &Value, at: &Path) -> Vec<Diagnostic> {
     let mut found = Vec::new();
     for attribute in &schema.attributes {
         let (value, path) = (config.get(&attribute.name), at.attribute(attribute.name.clone()));
