@@ -105,7 +105,7 @@ impl<'a> Types<'a> {
         let references = self.catalog.references(&model);
         let assignments = plausible::assignments_of(&self.catalog.document(type_name).unwrap_or_default());
         let attributes = Reader { model: &model, references: &references, assignments }.attributes();
-        let expectations = Expectation::of(type_name).chain(&DECLARED.expects).collect();
+        let expectations = crate::expectations(type_name);
         Ok(Some(Type { model, references, expectations, attributes, declared: None }))
     }
 

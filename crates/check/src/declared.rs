@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use anyhow::Result;
-use cfn_model::{Expectation, Json, Model, Overrides, Reference, Target, TypeName};
+use cfn_model::{Catalog, Expectation, Json, Model, Overrides, Reference, Target, TypeName};
 use engine::identifier::ID;
 use serde::Deserialize;
 use serde_json::json;
@@ -58,6 +58,19 @@ pub struct Argument {
     path: String,
     #[serde(default)]
     takes: Vec<Target>,
+}
+
+/// What a type's arguments are expected to take, attributes of the declared types included.
+pub fn expectations(type_name: &TypeName) -> Vec<&'static Expectation> {
+    Expectation::of(type_name).chain(&DECLARED.expects).collect()
+}
+
+/// The model of a type that an argument may refer to, be it the registry's or a declared one.
+pub fn referred_model(catalog: &Catalog, type_name: &TypeName) -> Option<Arc<Model>> {
+    match DECLARED.types.iter().find(|(_, it)| it.registry_name == *type_name) {
+        Some((name, declared)) => Some(declared.build(name, catalog.overrides()).ok()?.model),
+        None => catalog.model(type_name).ok()?,
+    }
 }
 
 impl Argument {

@@ -36,6 +36,7 @@ use std::{panic, thread};
 use cfn_model::Catalog;
 use serde::Serialize;
 
+pub use self::declared::{expectations, referred_model};
 pub use self::finding::{Finding, NAMES, WRONG_REFERENCE};
 
 /// Enough for the deepest input that the parsers and the tracer accept. Windows gives the main thread 1 MiB.

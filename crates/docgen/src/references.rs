@@ -44,7 +44,7 @@ pub fn by_place(model: &Model, catalog: &Catalog) -> HashMap<String, Vec<Takes>>
             add(place, of_reference(model, catalog, &row, inside));
         }
     }
-    let expectations: Vec<_> = Expectation::of(&model.type_name).collect();
+    let expectations = check::expectations(&model.type_name);
     model.root.visit_fields(&mut |chain| {
         let [above @ .., field] = chain else { return };
         let place = chain.iter().map(|field| &*field.property).collect::<Vec<_>>().join("/");
@@ -139,7 +139,7 @@ fn sentence(conditions: Vec<String>, rest: &str) -> String {
 fn attributes(catalog: &Catalog, targets: &[Target]) -> Vec<Attribute> {
     let attribute = |target: &Target| {
         let Target::Property(type_name, property) = target else { return None };
-        let model = catalog.model(type_name).ok()??;
+        let model = check::referred_model(catalog, type_name)?;
         let name = model.root.property(property)?.attribute.to_string();
         let parts: Vec<_> = model.identifier.iter().map(|part| part.attributes.join(".")).collect();
         Some(Attribute { type_name: model.name.clone(), name, identifier: parts.join("|") })

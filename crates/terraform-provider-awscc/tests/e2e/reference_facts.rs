@@ -15,6 +15,7 @@ fn explain_says_what_an_argument_refers_to() {
     explain("awscc_lambda_function.vpc_config").says("subnet_ids (list of string) Takes the `subnet_id` of an");
     explain("awscc_sqs_queue.redrive_policy").says("Its `deadLetterTargetArn` takes the `arn` of an `awscc_sqs_queue`");
     explain("awscc_lambda_permission.source_arn").says(r#"When `principal` is "sns.amazonaws.com", it takes"#);
+    explain("awscc_lambda_function.code.s3_object_version").says("the `version_id` of an `awscc_s3_object`");
     explain("data.awscc_ec2_nat_gateway").never_says("Takes");
 
     let role = workspace.tool(&["explain", "awscc_lambda_function.role", "--json"]).ok().json();
