@@ -89,13 +89,12 @@ resource "awscc_ecs_service" "example" {
   cluster         = awscc_ecs_cluster.example.arn
   task_definition = awscc_ecs_task_definition.example.task_definition_arn
   launch_type     = "FARGATE"
-  desired_count   = 2
+  desired_count   = 2 # with auto scaling, name it in ignore_changes
 
   deployment_configuration = {
     deployment_circuit_breaker = { enable = true, rollback = true }
   }
 
-  # To pull their image, the tasks need a route through a NAT gateway: see awscc_ec2_nat_gateway.
   network_configuration = {
     awsvpc_configuration = {
       subnets          = awscc_ec2_subnet.private[*].subnet_id
@@ -103,6 +102,9 @@ resource "awscc_ecs_service" "example" {
       assign_public_ip = "DISABLED"
     }
   }
+
+  # The tasks pull their image from the internet.
+  depends_on = [awscc_ec2_route.private, awscc_ec2_subnet_route_table_association.private]
 }
 
 resource "awscc_eks_cluster" "example" {
@@ -135,8 +137,10 @@ resource "awscc_eks_nodegroup" "example" {
   instance_types = ["t4g.large"]
   scaling_config = { min_size = 2, desired_size = 2, max_size = 4 }
 
-  # To pull images, the nodes need a route through a NAT gateway: see awscc_ec2_nat_gateway.
   subnets = awscc_ec2_subnet.private[*].subnet_id
+
+  # The nodes pull their images from the internet.
+  depends_on = [awscc_ec2_route.private, awscc_ec2_subnet_route_table_association.private]
 }
 
 resource "awscc_iam_role" "node" {

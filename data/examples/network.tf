@@ -2,6 +2,12 @@
 
 data "awscc_availability_zones" "available" {
   state = "available"
+
+  # Local Zones lack most services.
+  filter {
+    name   = "opt-in-status"
+    values = ["opt-in-not-required"]
+  }
 }
 
 resource "awscc_ec2_vpc" "example" {
@@ -60,6 +66,23 @@ resource "awscc_ec2_nat_gateway" "example" {
 
   # Its subnet needs a route to the internet.
   depends_on = [awscc_ec2_route.example, awscc_ec2_subnet_route_table_association.example]
+}
+
+resource "awscc_ec2_route_table" "private" {
+  vpc_id = awscc_ec2_vpc.example.vpc_id
+}
+
+resource "awscc_ec2_route" "private" {
+  route_table_id         = awscc_ec2_route_table.private.route_table_id
+  destination_cidr_block = "0.0.0.0/0"
+  nat_gateway_id         = awscc_ec2_nat_gateway.example.nat_gateway_id
+}
+
+resource "awscc_ec2_subnet_route_table_association" "private" {
+  count = 2
+
+  subnet_id      = awscc_ec2_subnet.private[count.index].subnet_id
+  route_table_id = awscc_ec2_route_table.private.route_table_id
 }
 
 resource "awscc_ec2_security_group" "example" {

@@ -30,6 +30,10 @@ data "awscc_iam_policy_document" "read_password" {
 resource "awscc_iam_role" "task_execution" {
   assume_role_policy_document = data.awscc_iam_policy_document.tasks_assume.json
   managed_policy_arns         = ["arn:${data.awscc_partition.current.partition}:iam::aws:policy/service-role/AmazonECSTaskExecutionRolePolicy"]
+}
+
+resource "awscc_iam_role" "task" {
+  assume_role_policy_document = data.awscc_iam_policy_document.tasks_assume.json
   policies                    = [{ policy_name = "read-password", policy_document = data.awscc_iam_policy_document.read_password.json }]
 }
 
@@ -40,6 +44,7 @@ resource "awscc_ecs_task_definition" "web" {
   cpu                      = "256"
   memory                   = "512"
   execution_role_arn       = awscc_iam_role.task_execution.arn
+  task_role_arn            = awscc_iam_role.task.arn
 
   container_definitions = [{
     name          = "web"
@@ -50,8 +55,9 @@ resource "awscc_ecs_task_definition" "web" {
     environment = [
       { name = "PGHOST", value = awscc_rds_db_instance.main.endpoint.address },
       { name = "PGUSER", value = awscc_rds_db_instance.main.master_username },
+      # RDS rotates the password every week, so the application reads it when it connects.
+      { name = "PASSWORD_SECRET", value = awscc_rds_db_instance.main.master_user_secret.secret_arn },
     ]
-    secrets = [{ name = "PGPASSWORD", value_from = "${awscc_rds_db_instance.main.master_user_secret.secret_arn}:password::" }]
 
     log_configuration = {
       log_driver = "awslogs"

@@ -51,9 +51,9 @@ pub fn by_place(model: &Model, catalog: &Catalog) -> HashMap<String, Vec<Takes>>
         let object = above.last().map_or(&model.root, |parent| parent.node.innermost());
         let is_text = matches!(field.node.innermost().kind, Kind::String);
         for expected in expectations.iter().filter(|it| is_text && wildcard::any_matches(&it.paths, &place)) {
-            // One that looks at the argument itself only tells apart the cases of another.
+            // An expectation with a condition on this very argument is for `check` alone: it says nothing of what to write.
             let is_case = expected.beside.contains_key(&*field.property);
-            // A subnet's `cidr_block` is where such a value starts, so it is not to be taken from another.
+            // Do not say that a subnet's `cidr_block` takes a subnet's `cidr_block`.
             let is_source = expected.to.contains(&Target::Property(model.type_name.clone(), place.clone()));
             if !is_case && !is_source {
                 add(&place, of_expectation(object, catalog, expected));
@@ -97,7 +97,7 @@ fn of_reference(model: &Model, catalog: &Catalog, row: &Reference, inside: &str)
             forms.push(form);
         }
     }
-    // A form says nothing where another target may look like anything.
+    // "Looks like `vpc-…`" would mislead if the argument also takes a name, which has no set form.
     if row.targets.iter().all(|target| target.referable().is_some_and(|entry| !entry.forms.is_empty())) {
         advice.push(format!("A value looks like {}.", forms.join(" or ")));
     }

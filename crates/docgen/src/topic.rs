@@ -82,7 +82,7 @@ impl Question {
         };
         let mut found = search(catalog, given);
         found.retain(Match::is_named);
-        // Our own name is no alias: what was wrong with it stands.
+        // If the name is one of ours, as in `data.awscc_s3_object`, the first error says what is wrong.
         let Some(best) = found.first().filter(|it| !it.name.eq_ignore_ascii_case(given)) else { return Err(unknown) };
         let shown = [best.name].into_iter().chain(best.attribute).collect::<Vec<_>>().join(".");
         let mut note = match best.entry {

@@ -83,7 +83,7 @@ impl<'a> Draft<'a> {
                 elements.push(sample.get(0)?.clone());
                 Some(format!("{}/{}", reached.pointer, elements.len() - 1))
             }
-            // A new parent may have come with it.
+            // The object that was added to hold the member, if there was none.
             _ => reached.new_parent,
         }
     }
@@ -107,7 +107,7 @@ impl<'a> Draft<'a> {
             Some(())
         };
         put(&mut self.properties)?;
-        // A new parent's other members are random. Improving them takes a valid value here, and may change it.
+        // A new parent has random members. Making them readable needs a valid draft and may overwrite our value, so it is put twice.
         if let Some(parent) = new_parent {
             self.improve(&parent);
             put(&mut self.properties)?;
@@ -197,7 +197,7 @@ impl<'a> Draft<'a> {
     fn improve_leaf(&mut self, node: &Node, pointer: &str, current: &Json) {
         let names: Vec<_> = pointer.split('/').skip(1).filter(|step| step.parse::<usize>().is_err()).collect();
         let is_exchanged = self.candidates(&names.join("/"), current).into_iter().any(|it| self.exchange(pointer, it));
-        // What is left has a form of its own, and only its random words can change.
+        // No candidate fits, as with an ARN's pattern, so keep the text's form and replace its random words.
         if let Some(text) = current.as_str().filter(|_| !is_exchanged) {
             let pattern = node.rules.pattern.as_ref().map(|pattern| pattern.source());
             readable::reword(pattern, text.into(), |better| self.exchange(pointer, better.into()));

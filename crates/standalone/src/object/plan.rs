@@ -27,7 +27,12 @@ pub async fn plan(config: &Value, prior: &Object, tag_rules: &TagRules<'_>) -> R
     let before = &prior.state;
     let mut plan = Plan { state: config.clone(), replace: replacing(config, before), warnings: Vec::new() };
     if !plan.replace.is_empty() {
-        // The CLI plans a replacement again, as a create.
+        // The CLI plans a replacement again, as a create, and then without `ignore_changes`.
+        if prior.record.has_bytes && leaves_content_alone(config, before) {
+            let detail = "The object holds content that the configuration leaves alone, and a replacement deletes it with every \
+                          version. Copy it first if you need it.";
+            plan.warnings.push(Diagnostic::warning("The object's content will be lost", detail));
+        }
         return Ok(plan);
     }
     let state = &mut plan.state;
@@ -146,7 +151,8 @@ async fn kept_checksum(config: &Value, before: &Value, changed: &[&str]) -> Resu
     }
     Err(no_content(&format!(
         "A change of `{name}` means storing the object again, but its content is not configured, or is under \
-         `ignore_changes`. Configure the content, or name `{name}` in `ignore_changes` too."
+         `ignore_changes`. Configure the content, or name `{name}` in `ignore_changes` too. To destroy \
+         the object, pass -refresh=false."
     )))
 }
 
@@ -156,8 +162,8 @@ async fn wanted_checksum(config: &Value, prior: &Object, warnings: &mut Vec<Diag
     // The create of a replacement has no prior state, but it has the record of the object that it replaces.
     if before.is_null() && prior.record.has_bytes && !content::is_given(config) {
         return Err(no_content(
-            "A replacement would delete the object's content, which is not configured, or is under `ignore_changes`. \
-             Set `source`, `content` or `content_base64`. For an empty object, write content = \"\".",
+            "A replacement would delete the object's content, which is not configured. Set `source`, `content` or \
+             `content_base64`. For an empty object, write content = \"\".",
         ));
     }
     let is_unknown = |name: &&str| config.get(name).is_unknown();

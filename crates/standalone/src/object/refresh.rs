@@ -66,11 +66,11 @@ async fn checksum(context: Context<'_>, at: &Location, found: &Found) -> Result<
 /// Notes content that has another ETag than when we last saw it.
 async fn take_content(Object { state, record }: &mut Object, etag: &str, checksum: &Value) {
     let expected = match record.is_unread() {
-        // After a move, only the arguments tell what was uploaded. A file that is missing tells nothing.
+        // After a move, only the arguments tell what was uploaded. A missing file counts as another content.
         true => content::checksum_of(state).await.ok(),
         false => Some(state.get("checksum_sha256").clone()),
     };
-    let is_same = checksum.as_str() != Some(UNREADABLE) && expected.is_none_or(|expected| expected == *checksum);
+    let is_same = checksum.as_str() != Some(UNREADABLE) && expected.as_ref() == Some(checksum);
     if !is_same {
         // The object no longer holds what these gave. This also lets `ignore_changes = [source]` accept the new content.
         content::ARGUMENTS.into_iter().for_each(|name| state.set(name, Value::Null));

@@ -20,9 +20,10 @@ pub(super) fn schema() -> Schema {
     let flag = |name: &str, usage, description| Attribute::new(name, Type::Bool, usage).described(description);
     let map =
         |name: &str, usage, description| Attribute::new(name, Type::map(Type::String), usage).described(description);
-    // It is optional because ignore_changes takes only arguments, and sensitive because it can give a short secret away.
     let about_checksum =
         "The content's SHA-256 in base64. Never set it. Name it in ignore_changes to leave the content alone.";
+    // The checksum is optional because ignore_changes takes only arguments. It is sensitive because it can give a short
+    // secret away.
     let checksum = Attribute { sensitive: true, ..text("checksum_sha256", OptionalComputed, about_checksum) };
     let attributes = vec![
         text(

@@ -46,7 +46,7 @@ pub fn validate(config: &Value) -> Vec<Diagnostic> {
     for name in HEADERS.into_iter().chain(["content_type", "kms_key_id"]).chain(CHOICES.map(|(name, _)| name)) {
         faults.push((name, text(name).filter(|text| !fits_header(text)).map(|_| NOT_A_HEADER)));
     }
-    for name in ["content_type", "storage_class", "acl"] {
+    for name in ["content_type", "storage_class", "acl", "server_side_encryption"] {
         faults.push((
             name,
             text(name).filter(|text| text.trim().is_empty()).map(|_| "It is empty. For the default, write null."),

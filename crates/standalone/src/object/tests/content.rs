@@ -207,6 +207,10 @@ async fn an_ignored_checksum_leaves_the_content_alone() {
     cli.overwrite("deployed");
     let mut ignoring = json!({ "source": source, "checksum_sha256": Checksum::of(b"deployed").0 });
     cli.converge(&ignoring).await;
+    let mut renamed = ignoring.clone();
+    renamed["key"] = "other.zip".into();
+    assert_eq!(cli.plan(&renamed).await.unwrap().verb, Verb::Replace);
+    assert!(cli.warnings[0].contains("content will be lost"), "{:?}", cli.warnings);
     ignoring["cache_control"] = "no-store".into();
     assert!(cli.apply(&ignoring).await.unwrap_err().contains("name `cache_control` in `ignore_changes` too"));
     assert_eq!(cli.bytes(), b"deployed");

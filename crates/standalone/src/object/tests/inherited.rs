@@ -84,11 +84,17 @@ async fn a_move_plans_nothing_unless_the_file_differs() {
 
 #[tokio::test]
 async fn a_move_does_not_bring_back_a_placeholder_that_is_ignored() {
-    let mut cli = holding("deployed", &[]);
-    let source = cli.file("placeholder");
-    cli.inherit(moved("aws_s3_object", &of_namesake(&source)).unwrap()).await;
-    cli.converge(&json!({ "source": cli.state()["source"], "etag": cli.state()["etag"] })).await;
-    assert_eq!(cli.bytes(), b"deployed");
+    for is_built in [true, false] {
+        let mut cli = holding("deployed", &[]);
+        let source = cli.file("placeholder");
+        if !is_built {
+            std::fs::remove_file(&source).unwrap();
+        }
+        cli.inherit(moved("aws_s3_object", &of_namesake(&source)).unwrap()).await;
+        cli.file("placeholder");
+        cli.converge(&json!({ "source": cli.state()["source"], "etag": cli.state()["etag"] })).await;
+        assert_eq!(cli.bytes(), b"deployed");
+    }
 }
 
 #[test]

@@ -22,6 +22,7 @@ async fn each_mistake_is_named_before_any_call() {
         (json!({ "metadata": { "a": "x".repeat(2048) } }), "2 KiB"),
         (json!({ "kms_key_id": "key", "server_side_encryption": "AES256" }), "aws:kms"),
         (json!({ "website_redirect": "example.com" }), "starts with /"),
+        (json!({ "server_side_encryption": "" }), "write null"),
         (json!({ "checksum_algorithm": "CRC32" }), "SHA256"),
         (json!({ "content_type": " " }), "write null"),
         (json!({ "tags": many }), "allows 10 tags"),

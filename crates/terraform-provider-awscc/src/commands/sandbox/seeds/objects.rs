@@ -25,7 +25,7 @@ pub fn is_ordinary(bucket: &str) -> bool {
     !bucket.starts_with("arn:") && !["--x-s3", "--xa-s3", "--op-s3"].iter().any(|end| bucket.ends_with(end))
 }
 
-/// The object that a refresh would find as it is in state. State has no size, which matters only to a download.
+/// The object that a refresh would find as it is in state. State has no size, so it has one byte unless it is empty.
 pub fn of_state(attributes: &Value) -> Object {
     let text = |name: &str| attributes[name].as_str().filter(|text| !text.is_empty()).map(str::to_owned);
     let entries = |name: &str| {
@@ -39,7 +39,7 @@ pub fn of_state(attributes: &Value) -> Object {
         headers.insert("x-amz-server-side-encryption-bucket-key-enabled".into(), "true".into());
     }
     Object {
-        size: 0,
+        size: u64::from(text("checksum_sha256") != Object::of(b"").sha256),
         etag: text("etag").unwrap_or_default(),
         sha256: text("checksum_sha256"),
         headers,
